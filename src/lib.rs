@@ -1,0 +1,1 @@
+//! The workspace root. It owns the examples, benchmarks and end-to-end tests; the library is the `coref` crate.
