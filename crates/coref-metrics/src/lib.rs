@@ -1,4 +1,7 @@
-//! How good are these clusters? The CoNLL reference scorer's metrics, and LEA.
+//! How good are these clusters, and where are they wrong?
+//!
+//! The *key* is the right answer and the *response* is a system's. This crate scores one against
+//! the other with the metrics of the CoNLL reference scorer 8.01, and with LEA.
 //!
 //! ```
 //! use coref_core::{Cluster, Span};
@@ -14,15 +17,31 @@
 //! assert_eq!(total.scores().muc.recall, 0.5);
 //! # Ok::<(), coref_core::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | score one document's clusters | [`Counts`] |
+//! | pair two corpora by name, and score them in total, by document or by genre | [`Comparison`] |
+//! | put an interval on a score, or test whether two responses differ | [`Bootstrap`] |
+//! | see which kinds of mention go wrong | [`Analysis`] |
 
+mod analysis;
 mod assignment;
 mod blanc;
+mod bootstrap;
+mod comparison;
 mod counts;
 mod entities;
+mod head;
 mod metrics;
 mod overlap;
+mod problems;
 mod scores;
 
+pub use analysis::{Analysis, Decision, Form, Mention, Role, Verdict, WidthCount};
+pub use bootstrap::{Bootstrap, Difference, Interval, PerMetric};
+pub use comparison::Comparison;
 pub use counts::{Counts, Ratio, Tally};
 pub use entities::Singletons;
+pub use problems::{Error, Side, Warning};
 pub use scores::{Metric, Score, Scores};
