@@ -8,3 +8,6 @@ pub const MAX_WORDS: usize = 8_000_000;
 
 /// The most bytes in one line of a file. A JSON line holds a whole document with its columns.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
+
+/// The most bytes that one document takes in a corpus file of many lines, annotations included.
+pub const MAX_RECORD_BYTES: usize = 512 << 20;

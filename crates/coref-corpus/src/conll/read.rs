@@ -1,0 +1,193 @@
+use std::collections::HashSet;
+
+use coref_core::column::{NER_TAGS, POS_TAGS};
+use coref_core::limits::MAX_RECORD_BYTES;
+
+use super::frame::{self, Note};
+use super::table::Table;
+use super::{Source, is_placeholder, named_entities};
+use crate::brackets::{self, Entities};
+use crate::error::{Tally, quote};
+use crate::input::{Input, Passage, too_large};
+use crate::{Cluster, Document, Error, Location, Record, Warning, name, record};
+
+pub(crate) struct Parser<'a> {
+    input: Input<'a>,
+    is_first: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        Self { input, is_first: true }
+    }
+
+    pub fn read(&mut self, warnings: &mut Vec<Warning>) -> Result<Option<Record>, Error> {
+        let Some(source) = self.next_source().map_err(|error| self.input.fail(error))? else {
+            return Ok(None);
+        };
+        let is_first = std::mem::replace(&mut self.is_first, false);
+        let passage = &source.passage;
+        let location = passage.start().clone();
+        let given_name = passage
+            .lines()
+            .find_map(|(_, line)| frame::begin(line))
+            .filter(|name| !name.is_empty());
+        let note = passage
+            .lines()
+            .last()
+            .and_then(|(_, line)| frame::end(line))
+            .map(Note::parse)
+            .unwrap_or_default();
+        let id = note.id.or(given_name.map(frame::id_of));
+        let id = id.unwrap_or_else(|| name::from_file_stem(&location, is_first));
+
+        let mut document = document(&id, passage, warnings)?;
+        document.set_genre(note.genre.or_else(|| name::genre_of(&id).map(str::to_owned)));
+        Ok(Some(Record {
+            given_name: given_name.map(str::to_owned),
+            location: Some(location),
+            source: record::Source::Conll(source),
+            ..document.into()
+        }))
+    }
+
+    fn next_source(&mut self) -> Result<Option<Source>, Error> {
+        let mut preamble = String::new();
+        let mut passage = loop {
+            let Some(line) = self.input.line()? else { return Ok(None) };
+            let here = self.input.here();
+            if frame::begin(&line).is_some() {
+                let mut passage = Passage::new(here);
+                passage.push(&line)?;
+                break passage;
+            } else if frame::end(&line).is_some() {
+                return Err(here.error("`#end document` has no `#begin document` before it"));
+            } else if line.starts_with('#') {
+                preamble.extend([&line, "\n"]);
+                if preamble.len() > MAX_RECORD_BYTES {
+                    return Err(too_large(&here, "run of comments", MAX_RECORD_BYTES));
+                }
+            // WikiCoref's key has stray lines that read `null`.
+            } else if !matches!(line.trim(), "" | "null") {
+                return Err(here.error(outside_document(&line)));
+            }
+        };
+        while let Some(line) = self.input.line()? {
+            if frame::begin(&line).is_some() {
+                let cause = "a document begins here, but the one before has no `#end document`";
+                return Err(self.input.here().error(cause));
+            }
+            passage.push(&line)?;
+            if frame::end(&line).is_some() {
+                return Ok(Some(Source { preamble, passage }));
+            }
+        }
+        let begun = passage.start().line().unwrap_or(1);
+        let cause = format_args!(
+            "the file is cut off: the document begun on line {begun} has no `#end document`"
+        );
+        Err(self.input.here().error(cause))
+    }
+}
+
+fn outside_document(line: &str) -> String {
+    let hint = if line.trim_start().starts_with('{') {
+        "; this looks like jsonlines"
+    } else if line.starts_with('1') && line.split('\t').count() == 10 {
+        "; this looks like CoNLL-U"
+    } else {
+        ""
+    };
+    format!("expected CoNLL's `#begin document`, but found {}{hint}", quote(line))
+}
+
+fn document(id: &str, passage: &Passage, warnings: &mut Vec<Warning>) -> Result<Document, Error> {
+    let start = passage.start();
+    let invalid = |error: coref_core::Error| start.error(error);
+    let table = Table::new(passage)?;
+    let layout = table.layout();
+    let words = table
+        .sentences
+        .iter()
+        .map(|rows| rows.iter().map(|row| layout.word.map_or("_", |word| row.cells[word])));
+    let mut document = Document::new(id, words);
+
+    let has_value = |cell: &&str| !cell.is_empty() && !is_placeholder(cell);
+    let cells = |column: usize| table.rows().map(move |row| row.cells[column]);
+    let filled =
+        |column: Option<usize>| column.filter(|&column| cells(column).any(|cell| has_value(&cell)));
+    if let Some(column) = filled(layout.pos) {
+        document
+            .set_column(POS_TAGS, cells(column).map(str::to_owned).collect())
+            .map_err(invalid)?;
+    }
+    if let Some(column) = filled(layout.speaker) {
+        document
+            .set_speakers(cells(column).map(|cell| Some(cell).filter(has_value)))
+            .map_err(invalid)?;
+    }
+    if let Some(column) = filled(layout.named_entity) {
+        match named_entities::to_tags(table.rows().map(|row| (row.number, row.cells[column]))) {
+            Ok(tags) => document.set_column(NER_TAGS, tags).map_err(invalid)?,
+            // Scoring needs none of this column, so a fault in it shouldn't stop that.
+            Err((line, cause)) => {
+                warnings.push(start.at(line).warning(format_args!(
+                    "{cause}, so the document's named entities are not read"
+                )));
+            }
+        }
+    }
+    document.set_clusters(clusters(&table, start, warnings)?).map_err(invalid)?;
+    Ok(document)
+}
+
+fn clusters(
+    table: &Table,
+    file: &Location,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Cluster>, Error> {
+    let mut entities = Entities::default();
+    let mut touching = Tally::default();
+    for (word, row) in table.rows().enumerate() {
+        let Some(cell) = table.coreference(row).filter(|cell| !is_placeholder(cell)) else {
+            continue;
+        };
+        let error = |cause: String| file.at(row.number).error(cause);
+        let brackets = brackets::parse(cell)
+            .filter(|brackets| {
+                brackets
+                    .iter()
+                    .all(|bracket| bracket.label.bytes().all(|byte| byte.is_ascii_digit()))
+            })
+            .ok_or_else(|| {
+                error(format!(
+                    "the last column, {}, is neither `-` nor brackets such as `(1|(2)`",
+                    quote(cell)
+                ))
+            })?;
+
+        // The reference scorer meets one-word mentions first, and the order of the clusters
+        // decides which of them keeps a repeated mention.
+        for bracket in brackets.iter().filter(|bracket| bracket.opens && bracket.closes) {
+            entities.get(bracket.label).add(word, word + 1);
+        }
+        let mut closed = HashSet::new();
+        for bracket in brackets.iter().filter(|bracket| bracket.opens != bracket.closes) {
+            let entity = entities.get(bracket.label);
+            if bracket.opens {
+                entity.open(word, row.number);
+                if closed.contains(bracket.label) {
+                    touching.add(row.number);
+                }
+            } else {
+                let first = entity.close().map_err(error)?;
+                entity.add(first, word + 1);
+                closed.insert(bracket.label);
+            }
+        }
+    }
+    let cause = "a mention closes and another of its cluster opens on one word: read as two that cross, \
+                 where the reference scorer reads one inside the other";
+    warnings.extend(touching.warning(file, cause));
+    entities.finish().map_err(|(line, cause)| file.at(line).error(cause))
+}

@@ -1,0 +1,27 @@
+//! What a document's name says, and what a document with none is called.
+
+use crate::Location;
+use crate::format::stem_and_extension;
+
+const ONTONOTES_GENRES: [&str; 7] = ["bc", "bn", "mz", "nw", "pt", "tc", "wb"];
+
+/// The genre that opens an OntoNotes name, such as `nw/wsj/00/wsj_0001_0`.
+pub(crate) fn genre_of(id: &str) -> Option<&str> {
+    id.split_once('/').map(|(genre, _)| genre).filter(|genre| ONTONOTES_GENRES.contains(genre))
+}
+
+/// The file's name, then the line if there is one.
+pub(crate) fn from_file_name(location: &Location) -> String {
+    let name = location.path().file_name().unwrap_or_default().to_string_lossy();
+    location.line().map_or_else(|| name.to_string(), |line| format!("{name}:{line}"))
+}
+
+/// The file's name with no extension, which is how a corpus of one document a file names it in
+/// its other formats. A later document in the file adds its line.
+pub(crate) fn from_file_stem(location: &Location, is_first: bool) -> String {
+    let (stem, _) = stem_and_extension(location.path());
+    match location.line() {
+        Some(line) if !is_first => format!("{stem}:{line}"),
+        _ => stem,
+    }
+}

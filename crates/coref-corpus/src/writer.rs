@@ -1,0 +1,109 @@
+use std::collections::HashSet;
+use std::io::Write;
+
+use crate::error::quote;
+use crate::losses::Losses;
+use crate::record::Source;
+use crate::{Error, Format, Record, Warning, conll, conllu, json};
+
+/// Writes records as jsonlines, CoNLL-2012 or CoNLL-U.
+///
+/// A record that was read in the same format keeps all that it came with. In another format it
+/// keeps what a [`Document`](crate::Document) holds, and warnings tell of whatever part of that
+/// had to go. Each record is one write to the output, so that needs no buffer.
+#[derive(Debug)]
+pub struct Writer<W: Write> {
+    output: W,
+    encoder: Encoder,
+    is_first: bool,
+    held: Option<Unnamed>,
+    told: HashSet<String>,
+}
+
+#[derive(Debug)]
+enum Encoder {
+    Json,
+    Conll,
+    Conllu(conllu::Encoder),
+}
+
+/// A first document that its file did not name. Alone it stays so, since the reference scorer
+/// matches it by that; beside others it needs its id. So it waits to see which.
+#[derive(Debug)]
+struct Unnamed {
+    alone: String,
+    named: String,
+}
+
+impl<W: Write> Writer<W> {
+    /// A writer of this format. Text and MMAX are errors, as they are only read.
+    pub fn new(output: W, format: Format) -> Result<Self, Error> {
+        let encoder = match format {
+            Format::JsonLines => Encoder::Json,
+            Format::Conll => Encoder::Conll,
+            Format::Conllu => Encoder::Conllu(conllu::Encoder::default()),
+            Format::Text | Format::Mmax => {
+                return Err(Error::new(format_args!(
+                    "{format} cannot be written; jsonlines, conll and conllu can"
+                )));
+            }
+        };
+        Ok(Self { output, encoder, is_first: true, held: None, told: HashSet::new() })
+    }
+
+    /// Writes a record, with its prediction if it has one, and returns what had to be left out or
+    /// changed. Raw text with no words can only be written as jsonlines.
+    pub fn write(&mut self, record: &Record) -> Result<Vec<Warning>, Error> {
+        let mut losses = Losses::default();
+        let may_stay_unnamed = self.is_first && record.given_name().is_none();
+        let (text, alone) = match &mut self.encoder {
+            Encoder::Json => {
+                (json::encode(record, &mut losses).map_err(|error| record.error(error))?, None)
+            }
+            Encoder::Conll => {
+                let alone = (may_stay_unnamed && matches!(record.source, Source::Conll(_)))
+                    .then(|| conll::encode(record, false, &mut Losses::default()));
+                (conll::encode(record, true, &mut losses)?, alone)
+            }
+            Encoder::Conllu(encoder) => {
+                let alone = (may_stay_unnamed && matches!(record.source, Source::Conllu(_)))
+                    .then(|| encoder.clone().encode(record, false, &mut Losses::default()));
+                (encoder.encode(record, true, &mut losses)?, alone)
+            }
+        };
+        self.is_first = false;
+        if let Some(held) = self.held.take() {
+            self.put(&held.named)?;
+        }
+        match alone.transpose()? {
+            Some(alone) => self.held = Some(Unnamed { alone, named: text }),
+            None => self.put(&text)?,
+        }
+
+        let cases = losses.cases().map(|case| format!("in {}, {case}", quote(record.id())));
+        let kinds = losses.kinds.iter().filter(|&kind| self.told.insert(kind.clone())).cloned();
+        Ok(cases.chain(kinds).map(|cause| Warning::new(record.location(), cause)).collect())
+    }
+
+    /// Writes all that is left and flushes. Dropping the writer does so too, but hides any error.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        if let Some(held) = self.held.take() {
+            self.put(&held.alone)?;
+        }
+        self.output.flush().map_err(Error::io)
+    }
+
+    fn put(&mut self, text: &str) -> Result<(), Error> {
+        self.output.write_all(text.as_bytes()).map_err(Error::io)
+    }
+}
+
+impl<W: Write> Drop for Writer<W> {
+    fn drop(&mut self) {
+        let _ = self.flush();
+    }
+}
