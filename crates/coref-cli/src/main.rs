@@ -1,0 +1,22 @@
+//! The `coref` command line.
+
+mod commands;
+mod input;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Finds which words of an English text refer to the same thing.
+#[derive(Parser)]
+#[command(name = "coref", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    report::exit_code(Cli::parse().command.run())
+}
