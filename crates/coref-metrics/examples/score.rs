@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let analysis = Analysis::new(&comparison);
     for wrong in analysis.decisions().iter().filter(|decision| decision.verdict != Verdict::Right) {
         let antecedent = wrong.antecedent.map_or("nothing".to_owned(), |mention| mention.text());
-        println!("{} is linked to {antecedent}: {:?}", wrong.mention.text(), wrong.verdict);
+        println!("{} is linked to {antecedent}: {}", wrong.mention.text(), wrong.verdict);
     }
     for missed in analysis.missed() {
         println!("{} is missed", missed.text());

@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 
 use coref_core::column::POS_TAGS;
 use coref_core::{Document, Span};
@@ -75,6 +76,18 @@ pub enum Verdict {
     DifferentEntities,
     /// It starts a cluster, but has an antecedent in the key.
     MissedLink,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Right => "right",
+            Self::SpuriousMention => "the key has no such mention",
+            Self::SpuriousAntecedent => "the antecedent is no mention of the key",
+            Self::DifferentEntities => "the key has them as different entities",
+            Self::MissedLink => "the key has an antecedent",
+        })
+    }
 }
 
 /// A span with the document that it is in.
