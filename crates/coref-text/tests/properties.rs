@@ -1,0 +1,110 @@
+//! What holds for any text.
+
+use std::ops::Range;
+
+use coref_core::english::normalize;
+use coref_text::{CharOffsets, tokenize};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// Between them, these reach every rule.
+const PIECES: &str = "a I A. y n't 's 'em s The she Mr St No non ups gonna km 1 000 555-0134 www. \
+    http:// x.org @ # . ... ? ! , : ; - -- — / & _ + $ ( ) [ ] (s) ' \" ``` | * é \u{301} \u{AD} \
+    \u{200D} \u{600} 🙂 🇳 。";
+
+fn pieces() -> Vec<&'static str> {
+    PIECES.split(' ').chain([" ", " ", " ", ". ", "\n", "-\n", "\n\n", "\t", "\u{FEFF}"]).collect()
+}
+
+fn any_text() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(pieces()), 0..40).prop_map(|parts| parts.concat())
+}
+
+fn sentences(text: &str) -> Vec<Vec<String>> {
+    let (document, _) = tokenize(text).unwrap().into_parts();
+    let straight = |word: &String| normalize(&word.replace(['‘', '’'], "'")).into_owned();
+    let words =
+        |sentence: &Range<usize>| document.words()[sentence.clone()].iter().map(straight).collect();
+    document.sentences().iter().map(words).collect()
+}
+
+/// Greedy wrapping at spaces, as editors and mail programs do it.
+fn wrap(text: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + word.len() <= width => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
+
+const PROSE: [&str; 8] = [
+    "Mira Holt sold her bike to Tom Lee Jones in 1997.",
+    "\"Why didn't you ask Dr. Ann Park?\" Tom asked.",
+    "The U.S. Navy band - all 12 of them - played on.",
+    "She counted to 12.",
+    "It was a well-known, non-profit shop near New York City Hall.",
+    "Nobody knew why (or when) it closed. [4]",
+    "I waited... and waited!",
+    "They wrote to J. R. Finch, who never answered them.",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn words_are_all_that_is_visible_in_order(text in any_text()) {
+        let (document, ranges) = tokenize(&text).unwrap().into_parts();
+        let visible = |text: &str| text.replace([' ', '\n', '\t', '\u{FEFF}'], "");
+        prop_assert_eq!(document.words().concat(), visible(&text));
+        prop_assert_eq!(document.words().len(), ranges.len());
+        prop_assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start));
+        for (word, range) in document.words().iter().zip(ranges) {
+            prop_assert!(!word.is_empty());
+            prop_assert_eq!(word, &visible(&text[range]));
+        }
+    }
+
+    #[test]
+    fn quote_style_line_ends_and_a_bom_change_nothing(text in any_text()) {
+        let plain = sentences(&text);
+        prop_assert_eq!(&plain, &sentences(&text.replace('\'', "’").replace('"', "“")));
+        prop_assert_eq!(&plain, &sentences(&text.replace('\'', "‘").replace('"', "”")));
+        prop_assert_eq!(&plain, &sentences(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))));
+    }
+
+    #[test]
+    fn wrapping_changes_nothing(
+        chosen in prop::collection::vec(prop::sample::select(&PROSE[..]), 1..12),
+        width in 60..100_usize,
+    ) {
+        let text = chosen.join(" ");
+        prop_assert_eq!(sentences(&text), sentences(&wrap(&text, width)));
+    }
+
+    #[test]
+    fn offsets_count_characters(text in ".{0,100}") {
+        let offsets = CharOffsets::new(&text);
+        for byte in 0..text.len() + 2 {
+            prop_assert_eq!(offsets.offset(byte), text.get(..byte).map(|head| head.chars().count()));
+        }
+    }
+}
+
+/// A rule that made no progress on some pair would never return.
+#[test]
+fn every_pair_of_pieces_is_cut() {
+    for first in pieces() {
+        for second in pieces() {
+            let text = format!("{first}{second}").repeat(3);
+            assert!(tokenize(&text).unwrap().word_ranges().len() <= text.len());
+        }
+    }
+}
