@@ -98,6 +98,8 @@ impl ReadOptions {
 pub struct Reader<'a> {
     queue: VecDeque<(Location, Format, Option<Stream<'a>>)>,
     current: Option<Parser<'a>>,
+    /// The current file, until it yields anything.
+    silent: Option<Location>,
     in_folder: bool,
     warnings: Vec<Warning>,
 }
@@ -137,15 +139,17 @@ impl<'a> Reader<'a> {
 
     fn next_record(&mut self) -> Result<Option<Record>, Error> {
         loop {
-            let record = match &mut self.current {
-                Some(Parser::Json(input)) => json::read(input, &mut self.warnings)?,
-                Some(Parser::Conll(parser)) => parser.read(&mut self.warnings)?,
-                Some(Parser::Conllu(parser)) => parser.read(&mut self.warnings)?,
-                None => None,
+            let item = match &mut self.current {
+                Some(Parser::Json(input)) => json::read(input, &mut self.warnings),
+                Some(Parser::Conll(parser)) => parser.read(&mut self.warnings),
+                Some(Parser::Conllu(parser)) => parser.read(&mut self.warnings),
+                None => Ok(None),
             };
-            if record.is_some() {
-                return Ok(record);
+            let silent = self.silent.take();
+            if !matches!(item, Ok(None)) {
+                return item;
             }
+            self.warnings.extend(silent.map(|file| file.warning("the file holds no documents")));
             self.current = None;
             let Some((file, format, stream)) = self.queue.pop_front() else { return Ok(None) };
             if format == Format::Mmax && stream.is_some() {
@@ -160,6 +164,7 @@ impl<'a> Reader<'a> {
                 Format::Conll => Parser::Conll(conll::Parser::new(input)),
                 Format::Conllu => Parser::Conllu(conllu::Parser::new(input)),
             });
+            self.silent = Some(file);
         }
     }
 }

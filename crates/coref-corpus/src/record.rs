@@ -24,6 +24,8 @@ pub struct Record {
 pub(crate) struct Prediction {
     pub clusters: Vec<Cluster>,
     pub antecedents: BTreeMap<Span, Span>,
+    /// Whether the source has it already, in its own spelling.
+    pub is_in_source: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -85,7 +87,7 @@ impl Record {
     pub fn into_response(mut self) -> Result<Document, Error> {
         let prediction = self.prediction.take();
         let mut document = self.into_document()?;
-        if let Some(Prediction { clusters, antecedents }) = prediction {
+        if let Some(Prediction { clusters, antecedents, .. }) = prediction {
             document.set_clusters(clusters).map_err(Error::new)?;
             document.set_antecedents(antecedents).map_err(Error::new)?;
         }
@@ -142,7 +144,7 @@ impl Record {
             )));
         }
         clusters.retain(|cluster| !cluster.spans().is_empty());
-        self.prediction = Some(Prediction { clusters, antecedents });
+        self.prediction = Some(Prediction { clusters, antecedents, is_in_source: false });
         Ok(())
     }
 

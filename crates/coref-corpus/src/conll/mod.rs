@@ -14,10 +14,12 @@ use crate::input::Passage;
 /// The lines that a record came from.
 #[derive(Debug, Clone)]
 pub(crate) struct Source {
-    /// The comments before `#begin document`.
-    preamble: String,
+    /// The lines since the last document.
+    before: String,
     /// From `#begin document` to `#end document`.
     passage: Passage,
+    /// The rest of the file, if this is its last document.
+    after: String,
 }
 
 /// Whether the cell says that it has no value.

@@ -13,12 +13,20 @@ use crate::{Cluster, Document, Error, Location, Record, Warning, name, record};
 
 pub(crate) struct Parser<'a> {
     input: Input<'a>,
+    /// What follows the last document, read in finding whether more come.
+    ahead: Option<Result<Gap, Error>>,
     is_first: bool,
+}
+
+/// The lines outside any document, and the first line of the document after them.
+struct Gap {
+    lines: String,
+    next: Option<Passage>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        Self { input, is_first: true }
+        Self { input, ahead: None, is_first: true }
     }
 
     pub fn read(&mut self, warnings: &mut Vec<Warning>) -> Result<Option<Record>, Error> {
@@ -52,26 +60,42 @@ impl<'a> Parser<'a> {
     }
 
     fn next_source(&mut self) -> Result<Option<Source>, Error> {
-        let mut preamble = String::new();
-        let mut passage = loop {
-            let Some(line) = self.input.line()? else { return Ok(None) };
+        let Gap { lines: before, next } = self.ahead.take().unwrap_or_else(|| self.gap())?;
+        let Some(mut passage) = next else { return Ok(None) };
+        self.read_to_end(&mut passage)?;
+        let mut after = String::new();
+        match self.gap() {
+            Ok(Gap { lines, next: None }) => after = lines,
+            gap => self.ahead = Some(gap),
+        }
+        Ok(Some(Source { before, passage, after }))
+    }
+
+    fn gap(&mut self) -> Result<Gap, Error> {
+        let mut lines = String::new();
+        while let Some(line) = self.input.line()? {
             let here = self.input.here();
             if frame::begin(&line).is_some() {
                 let mut passage = Passage::new(here);
                 passage.push(&line)?;
-                break passage;
-            } else if frame::end(&line).is_some() {
+                return Ok(Gap { lines, next: Some(passage) });
+            }
+            if frame::end(&line).is_some() {
                 return Err(here.error("`#end document` has no `#begin document` before it"));
-            } else if line.starts_with('#') {
-                preamble.extend([&line, "\n"]);
-                if preamble.len() > MAX_RECORD_BYTES {
-                    return Err(too_large(&here, "run of comments", MAX_RECORD_BYTES));
-                }
+            }
             // WikiCoref's key has stray lines that read `null`.
-            } else if !matches!(line.trim(), "" | "null") {
+            if !line.trim().starts_with('#') && !matches!(line.trim(), "" | "null") {
                 return Err(here.error(outside_document(&line)));
             }
-        };
+            lines.extend([&line, "\n"]);
+            if lines.len() > MAX_RECORD_BYTES {
+                return Err(too_large(&here, "run of comments", MAX_RECORD_BYTES));
+            }
+        }
+        Ok(Gap { lines, next: None })
+    }
+
+    fn read_to_end(&mut self, passage: &mut Passage) -> Result<(), Error> {
         while let Some(line) = self.input.line()? {
             if frame::begin(&line).is_some() {
                 let cause = "a document begins here, but the one before has no `#end document`";
@@ -79,14 +103,13 @@ impl<'a> Parser<'a> {
             }
             passage.push(&line)?;
             if frame::end(&line).is_some() {
-                return Ok(Some(Source { preamble, passage }));
+                return Ok(());
             }
         }
         let begun = passage.start().line().unwrap_or(1);
-        let cause = format_args!(
+        Err(self.input.here().error(format_args!(
             "the file is cut off: the document begun on line {begun} has no `#end document`"
-        );
-        Err(self.input.here().error(cause))
+        )))
     }
 }
 
@@ -153,7 +176,7 @@ fn clusters(
             continue;
         };
         let error = |cause: String| file.at(row.number).error(cause);
-        let brackets = brackets::parse(cell)
+        let mut brackets = brackets::parse(cell)
             .filter(|brackets| {
                 brackets
                     .iter()
@@ -166,28 +189,30 @@ fn clusters(
                 ))
             })?;
 
-        // The reference scorer meets one-word mentions first, and the order of the clusters
-        // decides which of them keeps a repeated mention.
-        for bracket in brackets.iter().filter(|bracket| bracket.opens && bracket.closes) {
-            entities.get(bracket.label).add(word, word + 1);
-        }
         let mut closed = HashSet::new();
-        for bracket in brackets.iter().filter(|bracket| bracket.opens != bracket.closes) {
+        for bracket in &brackets {
+            match (bracket.opens, bracket.closes) {
+                (false, _) => drop(closed.insert(bracket.label)),
+                (true, false) if closed.contains(bracket.label) => touching.add(row.number),
+                _ => {}
+            }
+        }
+        // Published scores rest on the reference scorer's order: one-word mentions, opening
+        // brackets, then closing ones.
+        brackets.sort_by_key(|bracket| (!bracket.opens, !bracket.closes));
+        for bracket in brackets {
             let entity = entities.get(bracket.label);
             if bracket.opens {
                 entity.open(word, row.number);
-                if closed.contains(bracket.label) {
-                    touching.add(row.number);
-                }
-            } else {
+            }
+            if bracket.closes {
                 let first = entity.close().map_err(error)?;
                 entity.add(first, word + 1);
-                closed.insert(bracket.label);
             }
         }
     }
-    let cause = "a mention closes and another of its cluster opens on one word: read as two that cross, \
-                 where the reference scorer reads one inside the other";
+    let cause = "a mention closes and another of its cluster opens on one word: read as that word \
+                 inside one longer mention, as the reference scorer does";
     warnings.extend(touching.warning(file, cause));
     entities.finish().map_err(|(line, cause)| file.at(line).error(cause))
 }

@@ -100,7 +100,7 @@ fn from_source(
     let placeholder = own_placeholder.unwrap_or(if table.leaves_blank { "" } else { "-" });
     let mut changes = table.rows().zip(cells.unwrap_or_default()).peekable();
 
-    let mut text = source.preamble.clone();
+    let mut text = source.before.clone();
     for (number, line) in source.passage.lines() {
         match (changes.next_if(|(row, _)| row.number == number), &frame) {
             (Some((row, cell)), _) => {
@@ -112,7 +112,7 @@ fn from_source(
             (None, _) => text.extend([line, "\n"]),
         }
     }
-    Ok(text)
+    Ok(text + &source.after)
 }
 
 fn before_coreference<'a>(table: &Table<'a>, row: &Row<'a>) -> String {

@@ -58,6 +58,9 @@ impl Line<'_> {
                 record.text = text.ok().flatten();
                 record.document = Some(self.document(&record.id, &shape).map_err(error)?);
                 self.add_prediction(&mut record)?;
+                if let Some(prediction) = &mut record.prediction {
+                    prediction.is_in_source = true;
+                }
             }
             // Beside `text`, a `sentences` of another shape is the user's own key.
             (_, Ok(Some(text))) if text.len() <= MAX_TEXT_BYTES => record.text = Some(text),

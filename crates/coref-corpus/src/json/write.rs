@@ -23,16 +23,16 @@ pub(crate) fn encode(record: &Record, losses: &mut Losses) -> Result<String> {
     if let Some(document) = record.document().filter(|_| made_from_text) {
         add_document(&mut object, document, record.text().is_some(), losses)?;
     }
-    if let Some(prediction) = &record.prediction {
-        object.set(PREDICTED_CLUSTERS, &spans(&prediction.clusters))?;
-        // Links in another system's shape stay for as long as none of ours replace them.
-        let foreign = object.parse::<Vec<(Span, Span)>>(PREDICTED_ANTECEDENTS).is_err();
-        if !(foreign && prediction.antecedents.is_empty()) {
+    match &record.prediction {
+        Some(prediction) if !prediction.is_in_source => {
+            object.set(PREDICTED_CLUSTERS, &spans(&prediction.clusters))?;
             object.set(PREDICTED_ANTECEDENTS, &pairs(&prediction.antecedents))?;
         }
-    } else if source.is_some_and(|source| source.has_prediction) {
-        object.remove(PREDICTED_CLUSTERS);
-        object.remove(PREDICTED_ANTECEDENTS);
+        None if source.is_some_and(|source| source.has_prediction) => {
+            object.remove(PREDICTED_CLUSTERS);
+            object.remove(PREDICTED_ANTECEDENTS);
+        }
+        _ => {}
     }
     Ok(serde_json::to_string(&object)? + "\n")
 }
