@@ -1,0 +1,79 @@
+use std::ops::Range;
+
+use coref_core::Span;
+
+/// One mention, replaced.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The bytes of the original text that were replaced.
+    pub original: Range<usize>,
+    /// The bytes of the rewritten text that replace them.
+    pub rewritten: Range<usize>,
+    /// The index of the mention's cluster.
+    pub cluster: usize,
+    /// The mention that was replaced.
+    pub mention: Span,
+    /// The mention that gave the name.
+    pub source: Span,
+    /// The lower of those two mentions' scores.
+    pub score: f32,
+}
+
+/// A rewritten text, and how it lines up with the original.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rewritten {
+    pub(super) text: String,
+    pub(super) edits: Vec<Edit>,
+    pub(super) original_length: usize,
+}
+
+type Side = fn(&Edit) -> &Range<usize>;
+
+impl Rewritten {
+    /// The rewritten text. Every byte outside the edits is as it was.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Takes out the rewritten text.
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// The edits, in text order. They never overlap.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
+    }
+
+    /// The bytes of the original that these bytes of the rewritten text come from, or `None` if the
+    /// range is backward or passes the end. A range that cuts an edit grows to take all of it.
+    pub fn to_original(&self, rewritten: Range<usize>) -> Option<Range<usize>> {
+        self.map(rewritten, self.text.len(), |edit| &edit.rewritten, |edit| &edit.original)
+    }
+
+    /// The reverse of [`to_original`](Self::to_original).
+    pub fn to_rewritten(&self, original: Range<usize>) -> Option<Range<usize>> {
+        self.map(original, self.original_length, |edit| &edit.original, |edit| &edit.rewritten)
+    }
+
+    fn map(
+        &self,
+        range: Range<usize>,
+        length: usize,
+        from: Side,
+        to: Side,
+    ) -> Option<Range<usize>> {
+        let map = |offset: usize, is_end: bool| {
+            let started = self.edits.partition_point(|edit| from(edit).start < offset);
+            match self.edits[..started].last() {
+                None => offset,
+                Some(edit) if offset >= from(edit).end => to(edit).end + (offset - from(edit).end),
+                Some(edit) if is_end => to(edit).end,
+                Some(edit) => to(edit).start,
+            }
+        };
+        (range.start <= range.end && range.end <= length)
+            .then(|| map(range.start, false)..map(range.end, true))
+    }
+}

@@ -1,0 +1,72 @@
+use coref_render::{blank, markdown_markup};
+
+use crate::*;
+
+/// The sentences of the prose, parted by `|`.
+fn sentences(prose: &str) -> String {
+    let tokenized = coref_text::tokenize(prose).unwrap();
+    let document = tokenized.document();
+    let sentences = document.sentences().iter().map(|s| document.words()[s.clone()].join(" "));
+    sentences.collect::<Vec<_>>().join(" | ")
+}
+
+#[test]
+fn only_prose_is_left() {
+    for (markdown, expected) in [
+        ("# Mira {#it}\nShe *left* **early**.", "Mira | She left early ."),
+        ("Title\n=====\nShe ~~left~~.", "Title | She left ."),
+        ("Run `it`.\n\n```rust\nlet it;\n```\n\n    it\n\nDone.", "Run . | Done ."),
+        (
+            "See [her page](it.md \"it\") or [this][it].\n\n[it]: http://it",
+            "See her page or this .",
+        ),
+        ("See [it], <http://it.org> and ![it](it.png).\n\n[it]: x", "See , and ."),
+        ("See https://a.org/it_is_it, then go.", "See , then go ."),
+        ("See [[it]] and [[it|Mira]].", "See and Mira ."),
+        ("---\nit: she\n---\nMira left.", "Mira left ."),
+        ("\u{FEFF}+++\r\nit = 1\r\n+++\r\nMira\r\nleft.", "Mira left ."),
+        ("One.\n\n---\nMira left.\n---\n", "One . | Mira left ."),
+        ("<div>\nit\n</div>\n\nA <b>b</b> <CODE>it</CODE> c<!-- it -->.", "A b c ."),
+        ("> [!NOTE]\n> Mira\n> Holt left.", "Mira Holt left ."),
+        ("- [x] Mira\n- Tom\n\n1. Bo", "Mira | Tom | Bo"),
+        ("Mira[^it] left $it$ here.\n\n[^it]: She did.", "Mira left here . | She did ."),
+        ("It costs $5 and she paid $6.", "It costs $ 5 and she paid $ 6 ."),
+        ("Tom &amp; Bo&nbsp;left \\* early", "Tom & Bo left * early"),
+        ("**Mira**'s bike broke.", "Mira 's bike broke ."),
+        ("", ""),
+    ] {
+        assert_eq!(sentences(&markdown_prose(markdown)), expected, "{markdown}");
+        let blanked = blank(markdown, &markdown_markup(markdown)).unwrap();
+        assert_eq!(sentences(&blanked), expected, "{markdown}");
+    }
+}
+
+#[test]
+fn no_sentence_runs_across_cells_or_items() {
+    let markdown = "| Who | did |\n|---|---|\n| Mira | left |\n\n- one of the\n- other";
+    assert_eq!(
+        sentences(&markdown_prose(markdown)),
+        "Who | did | Mira | left | one of the | other"
+    );
+}
+
+#[test]
+fn markup_is_neither_copied_nor_lost() {
+    for (marked, end) in [
+        ("{1 [Mira](m.md) **Holt**} left. *{1 She}* waved.", "left. *Mira Holt* waved."),
+        ("{1 The `parse` function} is fast. Call {1 it}.", "Call the `parse` function."),
+        ("{1 Mira} left. See [{1 her} page](her.md).", "See [Mira's page](her.md)."),
+        ("{1 Mira} left. Tom edited {1 her} `config`.", "edited Mira's `config`."),
+        ("{1 Mira} left. {1 The [old](x) painter} waved.", "The [old](x) painter waved."),
+    ] {
+        let rewritten =
+            Given::markdown(marked).annotated().rewrite(RewriteOptions::default().nominals(true));
+        assert!(rewritten.text().ends_with(end), "{}", rewritten.text());
+    }
+}
+
+#[test]
+fn a_callers_ranges_are_blanked() {
+    assert_eq!(blank("Zoë left us", &[7..9, 0..4, 5..8, 6..7]).unwrap(), "          us");
+    assert!(blank("Zoë", &[0..1, 0..3]).is_err());
+}
