@@ -11,3 +11,6 @@ pub const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// The most bytes that one document takes in a corpus file of many lines, annotations included.
 pub const MAX_RECORD_BYTES: usize = 512 << 20;
+
+/// The most named columns that a CoNLL-U document may declare. Each takes memory for every word.
+pub const MAX_COLUMNS: usize = 100;

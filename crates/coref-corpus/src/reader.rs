@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
             let input =
                 stream.map_or_else(|| Input::open(&file), |stream| Input::new(stream, &file))?;
             self.current = Some(match format {
-                Format::Text => return read_text(input).map(Some),
+                Format::Text => return read_text(input, &mut self.warnings).map(Some),
                 Format::Mmax => return mmax::read(input, &mut self.warnings).map(Some),
                 Format::JsonLines => Parser::Json(input),
                 Format::Conll => Parser::Conll(conll::Parser::new(input)),
@@ -169,10 +169,31 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn read_text(input: Input) -> Result<Record, Error> {
+fn read_text(input: Input, warnings: &mut Vec<Warning>) -> Result<Record, Error> {
+    const CORPUS_OPENINGS: [(&str, Format); 6] = [
+        ("{\"", Format::JsonLines),
+        ("#begin document", Format::Conll),
+        ("# begin document", Format::Conll),
+        ("# newdoc", Format::Conllu),
+        ("# sent_id", Format::Conllu),
+        ("# global.", Format::Conllu),
+    ];
     let file = input.file().clone();
-    let text = Some(input.text(MAX_TEXT_BYTES)?);
-    Ok(Record { id: name::from_file_name(&file), location: Some(file), text, ..Record::default() })
+    let text = input.text(MAX_TEXT_BYTES)?;
+    let start = text.trim_start_matches('\u{feff}').trim_start();
+    if let Some((_, format)) =
+        CORPUS_OPENINGS.iter().find(|(opening, _)| start.starts_with(opening))
+    {
+        warnings.push(file.warning(format_args!(
+            "read as raw text, but it looks like {format}; name the format if it is"
+        )));
+    }
+    Ok(Record {
+        id: name::from_file_name(&file),
+        location: Some(file),
+        text: Some(text),
+        ..Record::default()
+    })
 }
 
 impl Iterator for Reader<'_> {

@@ -23,9 +23,10 @@ impl RunningText {
     pub(crate) fn align(text: &str, words: &[String]) -> Option<Self> {
         let mut end = 0;
         let word_ranges = words.iter().map(|word| {
-            let start = end + text[end..].find(word.as_str())?;
-            end = start + word.len();
-            Some(start..end)
+            let found = find(&text[end..], word)?;
+            let range = end + found.start..end + found.end;
+            end = range.end;
+            Some(range)
         });
         Some(Self { word_ranges: word_ranges.collect::<Option<_>>()?, text: text.to_owned() })
     }
@@ -50,4 +51,17 @@ impl RunningText {
     pub(crate) fn gap_after(&self, word: usize) -> Option<&str> {
         self.text.get(self.word_ranges.get(word)?.end..self.word_ranges.get(word + 1)?.start)
     }
+}
+
+/// The word's first place in the text. One that comes next may be wrapped across lines.
+fn find(text: &str, word: &str) -> Option<Range<usize>> {
+    let wrapped = || {
+        let start = text.find(word.chars().next()?)?;
+        let mut rest = &text[start..];
+        for c in word.chars() {
+            rest = rest.strip_prefix(c).or_else(|| rest.trim_start().strip_prefix(c))?;
+        }
+        Some(start..text.len() - rest.len())
+    };
+    wrapped().or_else(|| text.find(word).map(|start| start..start + word.len()))
 }

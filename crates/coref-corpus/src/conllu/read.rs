@@ -1,4 +1,5 @@
 use coref_core::column::POS_TAGS;
+use coref_core::limits::MAX_COLUMNS;
 
 use super::entity::{DEFAULT_DECLARATION, Fields};
 use super::sentence::{Row, Sentence, comment, new_document, sentences};
@@ -103,7 +104,7 @@ fn check_ending(passage: &Passage, sentences: &[Sentence]) -> Result<(), Error> 
     Ok(())
 }
 
-fn document(id: &str, sentences: &[Sentence]) -> Result<Document, coref_core::Error> {
+fn document(id: &str, sentences: &[Sentence]) -> Result<Document, Box<dyn std::error::Error>> {
     let mut document =
         Document::new(id, sentences.iter().map(|sentence| sentence.words().map(Row::form)));
     let words = || sentences.iter().flat_map(Sentence::words);
@@ -119,7 +120,13 @@ fn document(id: &str, sentences: &[Sentence]) -> Result<Document, coref_core::Er
     if words().any(|row| row.xpos() != "_") {
         document.set_column(POS_TAGS, words().map(|row| row.xpos().to_owned()).collect())?;
     }
-    for name in about(COLUMNS).unwrap_or_default().split_ascii_whitespace() {
+    let names = about(COLUMNS).unwrap_or_default().split_ascii_whitespace();
+    if names.clone().count() > MAX_COLUMNS {
+        return Err(
+            format!("`# {COLUMNS}` names more than the limit of {MAX_COLUMNS} columns").into()
+        );
+    }
+    for name in names {
         let values =
             words().map(|row| unescape(row.attribute(name).unwrap_or_default()).into_owned());
         document.set_column(unescape(name), values.collect())?;

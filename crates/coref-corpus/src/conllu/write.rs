@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use coref_core::column::POS_TAGS;
+use coref_core::limits::MAX_COLUMNS;
 
 use super::entity::{DEFAULT_DECLARATION, Fields};
 use super::sentence::{Kind, Row, comment, new_document, sentences};
@@ -205,6 +206,10 @@ fn columns<'a>(document: &'a Document, losses: &mut Losses) -> Vec<(String, &'a 
             losses
                 .kinds
                 .push(format!("CoNLL-U cannot hold a column named {}: left it out", quote(name)));
+        } else if columns.len() == MAX_COLUMNS {
+            losses.add("CoNLL-U is past its limit of columns", || {
+                format!("left out {}", quote(name))
+            });
         } else {
             columns.push((escape(name, "="), values));
         }

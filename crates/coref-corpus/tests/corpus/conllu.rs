@@ -1,3 +1,4 @@
+use coref_core::limits::MAX_COLUMNS;
 use coref_corpus::Format::{Conllu, Text};
 use coref_corpus::{Document, Reader, Record};
 
@@ -161,4 +162,17 @@ fn a_word_may_hold_a_space_but_not_a_tab() {
     let (written, warnings) = write(&[Document::new("d", [["New York", "a\tb"]]).into()], Conllu);
     assert_eq!(document(&written, Conllu).words(), ["New York", "a_b"]);
     assert!(warnings.len() == 1 && warnings[0].ends_with("wrote `a\\tb` as `a_b`"));
+}
+
+#[test]
+fn columns_have_a_limit() {
+    let mut given = Document::new("d", [["a"]]);
+    for name in 0..=MAX_COLUMNS {
+        given.set_column(format!("c{name}"), vec!["x".into()]).unwrap();
+    }
+    let (written, warnings) = write(&[given.into()], Conllu);
+    assert_eq!((document(&written, Conllu).columns().count(), warnings.len()), (MAX_COLUMNS, 1));
+    assert!(
+        error(&written.replace("columns =", "columns = more"), Conllu).contains("the limit of")
+    );
 }

@@ -89,6 +89,13 @@ fn raw_text_gains_sentences() {
 }
 
 #[test]
+fn a_word_wrapped_across_lines_is_found_in_its_text() {
+    let mut raw = record("\u{feff}re-\r\n run, re-run", Text);
+    raw.set_document(Document::new("", [["re-run", ",", "re-run"]])).unwrap();
+    assert_eq!(raw.running_text().unwrap().word_ranges(), [3..12, 12..13, 14..20]);
+}
+
+#[test]
 fn a_text_file_is_read_exactly() {
     for text in ["\u{feff}Zoë left.\r\n\r\nShe waved.\r", ""] {
         assert_eq!(record(text, Text).text(), Some(text));
