@@ -9,6 +9,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
 
+use crate::report;
+
 #[derive(clap::Args)]
 pub struct OutputArgs {
     /// Write to this file, gzipped if it ends in .gz [default: standard output]
@@ -100,6 +102,13 @@ impl Output {
             Ok(if force { from.persist(to) } else { from.persist_noclobber(to) }?)
         };
         finish().context(self.name)
+    }
+
+    /// Leaves no file, and says so.
+    pub fn discard(self) {
+        if self.rename.is_some() {
+            report::error(format_args!("{}: not written", self.name));
+        }
     }
 
     fn with_sink<T>(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use coref_corpus::{Format, Writer};
 
 use crate::input::{InputArgs, one_of};
@@ -36,6 +36,11 @@ pub fn run(args: Args) -> Result<()> {
     let mut writer = Writer::new(&mut output, args.to)?;
     let mut is_empty = true;
     for mut record in &mut records {
+        if let (None, Some(text)) = (record.document(), record.text()) {
+            let place = || record.location().map(ToString::to_string).unwrap_or_default();
+            let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
+            record.set_document(document)?;
+        }
         if args.gold {
             record.clear_prediction();
         }
@@ -43,8 +48,11 @@ pub fn run(args: Args) -> Result<()> {
         is_empty = false;
     }
     writer.finish()?;
-    // Before the file takes its name, so that a corpus with holes never replaces a whole one.
-    records.finish()?;
+    if let Err(failure) = records.finish() {
+        // A corpus with holes must not pass for a whole one, or replace it.
+        output.discard();
+        return Err(failure);
+    }
     if is_empty {
         bail!("the input holds no documents");
     }
