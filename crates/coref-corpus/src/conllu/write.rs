@@ -104,7 +104,7 @@ fn from_source(
             continue;
         }
         // `# global.columns` must stay the file's first line.
-        if !has_marker && !comment(line).is_some_and(|(key, _)| key == "global.columns") {
+        if !has_marker && comment(line).is_none_or(|(key, _)| key != "global.columns") {
             text.extend(opening.take());
         }
         if let Some(row) = rows.next_if(|row| row.number == number) {
