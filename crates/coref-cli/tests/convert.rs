@@ -103,6 +103,14 @@ fn a_bad_line_is_reported_and_the_rest_written() {
 }
 
 #[test]
+fn a_text_of_too_many_words_spares_the_next() {
+    let lines = format!("{{\"text\":\"{}\"}}\n{{\"text\":\"b\"}}", ",".repeat(8_000_001));
+    let outcome = convert("--from jsonlines --to jsonlines", &lines);
+    assert_eq!((outcome.code, outcome.stdout.lines().count()), (1, 1));
+    assert!(outcome.stderr.starts_with("error: <stdin>:1: the text has more than"));
+}
+
+#[test]
 fn exit_codes() {
     for (arguments, code, message) in [
         ("litbank.conll absent.conll --to conll", 1, "error: absent.conll: "),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use coref_corpus::{Format, Writer};
+use coref_corpus::{Format, Record, Writer};
 
 use crate::input::{InputArgs, one_of};
 use crate::output::OutputArgs;
@@ -35,11 +35,12 @@ pub fn run(args: Args) -> Result<()> {
     let mut output = args.output.create()?;
     let mut writer = Writer::new(&mut output, args.to)?;
     let mut is_empty = true;
+    let mut outcome = Ok(());
     for mut record in &mut records {
-        if let (None, Some(text)) = (record.document(), record.text()) {
-            let place = || record.location().map(ToString::to_string).unwrap_or_default();
-            let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
-            record.set_document(document)?;
+        if let Err(error) = cut_raw_text(&mut record) {
+            report::error(error);
+            outcome = Err(report::AlreadyReported.into());
+            continue;
         }
         if args.gold {
             record.clear_prediction();
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<()> {
         is_empty = false;
     }
     writer.finish()?;
-    if let Err(failure) = records.finish() {
+    if let Err(failure) = records.finish().and(outcome) {
         // A corpus with holes must not pass for a whole one, or replace it.
         output.discard();
         return Err(failure);
@@ -57,4 +58,11 @@ pub fn run(args: Args) -> Result<()> {
         bail!("the input holds no documents");
     }
     output.finish()
+}
+
+fn cut_raw_text(record: &mut Record) -> Result<()> {
+    let (None, Some(text)) = (record.document(), record.text()) else { return Ok(()) };
+    let place = || record.location().map(ToString::to_string).unwrap_or_default();
+    let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
+    Ok(record.set_document(document)?)
 }
