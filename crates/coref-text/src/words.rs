@@ -49,6 +49,7 @@ impl<'a> Words<'a> {
     fn push_parts(&mut self, before: &str, word: &str, after: &str) {
         self.part_ends.push(self.position + word.len() + tail_len(before, word, after));
         let mut stem = word;
+        // Only a cut inside the stem shortens it: "y'" asks to be cut at its own end.
         while let Some(at) = last_part_start(stem).filter(|at| (1..stem.len()).contains(at)) {
             self.part_ends.push(self.position + at);
             stem = &stem[..at];

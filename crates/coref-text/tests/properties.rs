@@ -98,13 +98,30 @@ proptest! {
     }
 }
 
-/// A rule that made no progress on some pair would never return.
+/// A rule that made no progress would never return, or would give an empty word.
+fn assert_is_cut(text: &str) {
+    let (_, ranges) = tokenize(text).unwrap().into_parts();
+    assert!(ranges.iter().all(|range| !range.is_empty()), "{text:?}");
+    assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start), "{text:?}");
+}
+
 #[test]
 fn every_pair_of_pieces_is_cut() {
     for first in pieces() {
         for second in pieces() {
-            let text = format!("{first}{second}").repeat(3);
-            assert!(tokenize(&text).unwrap().word_ranges().len() <= text.len());
+            let pair = format!("{first}{second}");
+            assert_is_cut(&pair);
+            assert_is_cut(&pair.repeat(3));
         }
     }
+}
+
+/// Parts come off a word's end one by one, and what is left, as "y'" is of "y'all", is tried again.
+#[test]
+fn every_word_of_up_to_four_parts_is_cut() {
+    const PARTS: [&str; 12] = ["", "y", "all", "'", "n", "t", "s", "10", "km", "gonna", ".", "-"];
+    let words = (0..4).fold(vec![String::new()], |stems, _| {
+        stems.iter().flat_map(|stem| PARTS.map(|part| format!("{stem}{part}"))).collect()
+    });
+    words.iter().for_each(|word| assert_is_cut(word));
 }

@@ -80,7 +80,7 @@ fn wrap(text: &str) -> String {
 #[test]
 #[ignore = "needs COREF_DATA"]
 fn ontogum_is_cut_as_its_annotators_cut_it() {
-    for (split, word_floor, sentence_floor) in [(Split::Dev, 99.7, 95.0), (Split::Test, 99.6, 94.0)]
+    for (split, word_floor, sentence_floor) in [(Split::Dev, 99.8, 95.5), (Split::Test, 99.7, 95.5)]
     {
         let records = ontogum(split);
         let (words, sentences) = scores(&records, str::to_owned);
