@@ -19,7 +19,7 @@ const REPORT_BYTES: u64 = 1 << 20;
 /// Makes an index file, in memory that hardly grows with the input.
 ///
 /// The file appears, in place of any old one, only once it is whole. Its folder also holds the
-/// scratch data, which takes two or three times the index's size.
+/// scratch data, which takes up to about four times the index's size.
 pub struct Builder<'a> {
     out: PathBuf,
     on_progress: Box<dyn FnMut(Progress) + 'a>,

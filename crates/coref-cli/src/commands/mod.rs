@@ -4,6 +4,7 @@ mod analyze;
 mod convert;
 mod score;
 mod scorer;
+mod wiki;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,6 +16,9 @@ pub enum Command {
     Scorer(scorer::Args),
     /// Show which kinds of mention a response gets wrong
     Analyze(analyze::Args),
+    /// Build an index of Wikipedia, and link names with it
+    #[command(subcommand)]
+    Wiki(wiki::Command),
 }
 
 impl Command {
@@ -24,6 +28,7 @@ impl Command {
             Self::Score(args) => score::run(args),
             Self::Scorer(args) => scorer::run(args),
             Self::Analyze(args) => analyze::run(args),
+            Self::Wiki(command) => wiki::run(command),
         }
     }
 }

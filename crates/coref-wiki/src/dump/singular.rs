@@ -13,6 +13,7 @@ const NOT_PLURAL: &str =
     robotics acoustics dynamics thermodynamics semantics phonetics logistics olympics paralympics
     news gas bias atlas canvas lens chaos cosmos diabetes christmas texas kansas arkansas dallas
     honduras massachusetts athens wales angeles orleans netherlands philippines barbados laos
+    alps andes antilles balkans pyrenees charles james moses measles
     yemen omen specimen abdomen ramen";
 
 /// Plurals that only add an s, though another rule would fit them.

@@ -109,6 +109,6 @@ fn names_link_to_gums_titles() {
         println!(
             "  precision {precision:.1}, recall {recall:.1}, where covered {covered_recall:.1}"
         );
-        assert!(precision > 0.0 && covered_recall > 0.0);
+        assert!(precision > 53.0 && recall > 37.0 && covered_recall > 58.0);
     }
 }
