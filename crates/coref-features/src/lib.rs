@@ -1,0 +1,31 @@
+//! Which numbers describe a word, a span and a pair? Reached through `coref`; not a stable interface.
+//!
+//! Stored models depend on every hash, bucket and word list here. To change a feature, add a new
+//! variant beside it.
+//!
+//! ```
+//! use coref_core::Document;
+//! use coref_features::{Passage, SurfaceFeature};
+//!
+//! let document = Document::new("note", [["Rain", "and", "more", "rain"]]);
+//! let passage = Passage::new(&document, 0..4);
+//! assert_eq!(SurfaceFeature::Frequency.values(&passage), [1, 0, 0, 1]);
+//! ```
+
+mod candidates;
+mod entities;
+mod pair;
+mod passage;
+mod profile;
+mod surface;
+mod vectors;
+mod wordpiece;
+
+pub use candidates::{candidates, prune};
+pub use entities::{category_column, entity_column, entity_type};
+pub use pair::{Comparison, PairCategory, distance_bucket};
+pub use passage::{MAX_SENTENCE_WORDS, Passage, windows};
+pub use profile::Profile;
+pub use surface::SurfaceFeature;
+pub use vectors::{Combination, VectorError, Vectors};
+pub use wordpiece::WordPieces;

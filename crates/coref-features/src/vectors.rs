@@ -1,0 +1,151 @@
+use std::collections::HashMap;
+use std::io::{self, BufRead, Read};
+
+use coref_core::english::normalize;
+use serde::{Deserialize, Serialize};
+
+/// The longest line of a vector file: room for tens of thousands of dimensions.
+const MAX_LINE_BYTES: u64 = 1 << 20;
+
+/// Why a vector file cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct VectorError {
+    line: usize,
+    cause: String,
+}
+
+/// How the vectors of a word's categories become one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Combination {
+    /// Their mean.
+    Mean,
+    /// Their element-wise product, scaled to unit length so that it does not vanish.
+    Product,
+}
+
+/// Fixed word vectors, each of unit length.
+pub struct Vectors {
+    rows: HashMap<Box<str>, usize>,
+    values: Vec<f32>,
+    size: usize,
+}
+
+impl Vectors {
+    /// Reads GloVe's text layout: a word and its numbers on each line. A word2vec header is skipped.
+    pub fn read(mut reader: impl BufRead) -> Result<Self, VectorError> {
+        let mut vectors = Self { rows: HashMap::new(), values: Vec::new(), size: 0 };
+        let mut text = String::new();
+        for line in 1.. {
+            let fail = |cause: String| VectorError { line, cause };
+            text.clear();
+            let read = reader.by_ref().take(MAX_LINE_BYTES).read_line(&mut text);
+            match read.map_err(|error: io::Error| fail(error.to_string()))? as u64 {
+                0 if vectors.size == 0 => return Err(fail("the file has no vectors".into())),
+                0 => break,
+                MAX_LINE_BYTES => return Err(fail("the line is longer than 1 MiB".into())),
+                _ => vectors.add(text.trim_start_matches('\u{feff}')).map_err(fail)?,
+            }
+        }
+        Ok(vectors)
+    }
+
+    fn add(&mut self, line: &str) -> Result<(), String> {
+        let fields: Vec<&str> = line.split_ascii_whitespace().collect();
+        let is_count = |field: &&str| field.parse::<usize>().is_ok();
+        if fields.is_empty() || (self.size == 0 && fields.len() == 2 && fields.iter().all(is_count))
+        {
+            return Ok(());
+        }
+        if self.size == 0 {
+            self.size = (fields.len() - 1).max(1);
+        }
+        // A few of GloVe's words contain spaces, so count from the right.
+        let (word, numbers) = fields.split_at(fields.len().saturating_sub(self.size));
+        let is_number = |field: &&str| field.contains('.') && field.parse::<f32>().is_ok();
+        if word.is_empty() || word[1..].last().is_some_and(is_number) {
+            return Err(format!("expected {} numbers, found {}", self.size, fields.len() - 1));
+        }
+        let start = self.values.len();
+        for number in numbers {
+            let value = number.parse().ok().filter(|value: &f32| value.is_finite());
+            self.values.push(value.ok_or_else(|| format!("`{number}` is not a number"))?);
+        }
+        scale_to_unit(&mut self.values[start..]);
+        self.rows.entry(normalize(&word.join(" ")).into()).or_insert(start / self.size);
+        Ok(())
+    }
+
+    /// The number of dimensions.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Appends the combination of the known words' vectors, or zeros where none is known.
+    pub fn append<'a>(
+        &self,
+        words: impl Iterator<Item = &'a str>,
+        how: Combination,
+        out: &mut Vec<f32>,
+    ) {
+        let start = out.len();
+        out.resize(start + self.size, 0.0);
+        let (out, mut known) = (&mut out[start..], 0.0);
+        for row in words.filter_map(|word| self.rows.get(word)) {
+            known += 1.0;
+            for (out, value) in out.iter_mut().zip(&self.values[row * self.size..]) {
+                match how {
+                    Combination::Product if known > 1.0 => *out *= value,
+                    _ => *out += (value - *out) / known,
+                }
+            }
+            if how == Combination::Product {
+                scale_to_unit(out);
+            }
+        }
+    }
+}
+
+fn scale_to_unit(vector: &mut [f32]) {
+    let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+    if length > 0.0 {
+        vector.iter_mut().for_each(|value| *value /= length);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn combined(file: &str, words: &str, how: Combination) -> Vec<f32> {
+        let mut out = Vec::new();
+        Vectors::read(file.as_bytes()).unwrap().append(words.split(' '), how, &mut out);
+        out
+    }
+
+    #[test]
+    fn files_as_people_save_them_read_alike() {
+        for file in
+            ["a 3 4\nb 0 2\n", "\u{feff}a\t3\t4\r\n\r\nb 0 2 ", "3 2\na 3 4\n. . . 1 1\nb 0 2"]
+        {
+            assert_eq!(combined(file, "a", Combination::Mean), [0.6, 0.8]);
+            assert_eq!(combined(file, "a b c", Combination::Mean), [0.3, 0.9]);
+            assert_eq!(combined(file, "a b c", Combination::Product), [0.0, 1.0]);
+            assert_eq!(combined(file, "c", Combination::Product), [0.0, 0.0]);
+        }
+    }
+
+    #[test]
+    fn bad_lines_are_named() {
+        for (file, message) in [
+            ("a 1 2\nb 1", "line 2: expected 2 numbers, found 1"),
+            ("a 1 2\nb 0.1 0.2 0.3", "line 2: expected 2 numbers, found 3"),
+            ("a 1 2\nb 1 NaN", "line 2: `NaN` is not a number"),
+            ("", "line 1: the file has no vectors"),
+        ] {
+            assert_eq!(Vectors::read(file.as_bytes()).err().unwrap().to_string(), message);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Ops on single values: activations, dropout and gradient reversal.
+
+use candle_core::{Result, Tensor};
+
+use crate::cpu::math::sigmoid;
+use crate::cpu::vectorized;
+use crate::graph::{read, record};
+
+/// The function between a network's layers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activation {
+    /// No change.
+    Identity,
+    /// max(x, 0).
+    Relu,
+    /// GELU in its tanh form.
+    Gelu,
+}
+
+/// A dropout mask. It is a function of its seed and a value's index, so it is never stored.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Dropout {
+    rate: f32,
+    seed: u32,
+}
+
+impl Dropout {
+    /// Keeps every value.
+    pub const NONE: Self = Self { rate: 0.0, seed: 0 };
+
+    /// Zeroes a share `rate` of the values, below 1, and scales up the rest.
+    pub fn new(rate: f32, seed: u32) -> Self {
+        Self { rate, seed }
+    }
+
+    /// An independent mask of the same rate.
+    pub fn stream(self, stream: usize) -> Self {
+        Self { seed: mix(self.seed ^ mix(stream as u32 + 1)), ..self }
+    }
+
+    /// What the value at `index` is multiplied by.
+    #[inline(always)]
+    pub fn factor(self, index: usize) -> f32 {
+        let draw = mix((index as u32).wrapping_mul(0x9e37_79b9).wrapping_add(self.seed));
+        let threshold = (self.rate * u32::MAX as f32) as u32;
+        if draw >= threshold { 1.0 / (1.0 - self.rate) } else { 0.0 }
+    }
+
+    /// Masks values whose first has the index `offset`.
+    #[inline(always)]
+    pub(crate) fn apply(self, values: &mut [f32], offset: usize) {
+        if self.rate > 0.0 {
+            for (index, value) in values.iter_mut().enumerate() {
+                *value *= self.factor(offset + index);
+            }
+        }
+    }
+}
+
+/// MurmurHash3's finaliser.
+#[inline(always)]
+fn mix(x: u32) -> u32 {
+    let x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
+    let x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
+    x ^ (x >> 16)
+}
+
+/// GELU is x · sigmoid(LINEAR · x + CUBIC · x³).
+const LINEAR: f32 = std::f32::consts::SQRT_2 * std::f32::consts::FRAC_2_SQRT_PI;
+const CUBIC: f32 = LINEAR * 0.044_715;
+
+impl Activation {
+    #[inline(always)]
+    pub(crate) fn apply(self, values: &mut [f32]) {
+        match self {
+            Self::Identity => {}
+            Self::Relu => {
+                for x in values {
+                    *x = if *x < 0.0 { 0.0 } else { *x };
+                }
+            }
+            Self::Gelu => {
+                for x in values {
+                    *x *= sigmoid(*x * (LINEAR + CUBIC * *x * *x));
+                }
+            }
+        }
+    }
+
+    /// Multiplies each gradient by the slope at its input.
+    #[inline(always)]
+    pub(crate) fn apply_slope(self, gradients: &mut [f32], inputs: &[f32]) {
+        let pairs = gradients.iter_mut().zip(inputs);
+        match self {
+            Self::Identity => {}
+            Self::Relu => {
+                for (gradient, &x) in pairs {
+                    *gradient = if x > 0.0 { *gradient } else { 0.0 };
+                }
+            }
+            Self::Gelu => {
+                for (gradient, &x) in pairs {
+                    let gate = sigmoid(x * (LINEAR + CUBIC * x * x));
+                    let slope = gate * (1.0 + x * (1.0 - gate) * (LINEAR + 3.0 * CUBIC * x * x));
+                    // Far below zero the product would be subnormal, which is slow.
+                    *gradient *= if x > -6.0 { slope } else { 0.0 };
+                }
+            }
+        }
+    }
+}
+
+/// The activation, then dropout.
+pub fn activate(input: &Tensor, activation: Activation, dropout: Dropout) -> Result<Tensor> {
+    if activation == Activation::Identity && dropout.rate == 0.0 {
+        return Ok(input.clone());
+    }
+    let mut values = read(input)?.to_vec();
+    vectorized(
+        #[inline(always)]
+        || {
+            activation.apply(&mut values);
+            dropout.apply(&mut values, 0);
+        },
+    );
+    record("activate", vec![input.clone()], values, input.shape(), move |inputs, gradient| {
+        let (input, mut gradient) = (read(&inputs[0])?, gradient.to_vec());
+        vectorized(
+            #[inline(always)]
+            || {
+                dropout.apply(&mut gradient, 0);
+                activation.apply_slope(&mut gradient, &input);
+            },
+        );
+        Ok(vec![gradient])
+    })
+}
+
+/// The identity, whose gradient is multiplied by `-lambda` (Ganin and Lempitsky 2015).
+pub fn reverse_gradient(input: &Tensor, lambda: f32) -> Result<Tensor> {
+    let values = read(input)?.to_vec();
+    record("reverse-gradient", vec![input.clone()], values, input.shape(), move |_, gradient| {
+        Ok(vec![gradient.iter().map(|value| -lambda * value).collect()])
+    })
+}

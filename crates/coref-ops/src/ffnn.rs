@@ -1,0 +1,292 @@
+//! A whole feed-forward network as one op. It scores spans, pairs and words.
+//!
+//! Rows go through every layer in blocks that fit the cache.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use candle_core::{Result, Tensor, bail};
+use rayon::prelude::*;
+
+use crate::cpu::math::{add, add_rows};
+use crate::cpu::matmul::{Packed, View, add_matmul};
+use crate::cpu::vectorized;
+use crate::graph::{Gradients, any_tracked, read, record};
+use crate::term::{OpenTerm, Pick, Term, zeroed};
+use crate::weights::{Weights, expect_shape, width};
+use crate::{Activation, Dropout};
+
+const BLOCK_ROWS: usize = 144;
+
+/// A layer after the first.
+#[derive(Clone)]
+pub struct Layer {
+    /// `[inputs, outputs]`.
+    pub weights: Weights,
+    /// `[1, outputs]`.
+    pub bias: Tensor,
+}
+
+/// The sum of the terms, `[rows, width]`.
+pub fn sum_terms(terms: Vec<Term>) -> Result<Tensor> {
+    ffnn(terms, &[], Activation::Identity, Dropout::NONE)
+}
+
+/// The sum of the terms, then for each layer the activation, dropout and that layer.
+///
+/// Layer `n` takes `dropout.stream(n)`, indexed over its whole input.
+pub fn ffnn(
+    terms: Vec<Term>,
+    layers: &[Layer],
+    activation: Activation,
+    dropout: Dropout,
+) -> Result<Tensor> {
+    let network = Network::new(terms, layers.to_vec(), activation, dropout)?;
+    let inputs = network.inputs();
+    let (output, saved) = network.forward(any_tracked(&inputs))?;
+    let shape = (network.rows, network.output_width());
+    record("ffnn", inputs, output, shape, move |_, gradient| network.backward(&saved, gradient))
+}
+
+struct Network {
+    terms: Vec<Term>,
+    layers: Vec<Layer>,
+    activation: Activation,
+    dropout: Dropout,
+    rows: usize,
+    /// The width of the terms' sum, then of each layer's output.
+    widths: Vec<usize>,
+}
+
+/// For one block, each layer's input before its activation.
+type Saved = Vec<Vec<f32>>;
+
+/// The gradients of one term or layer. An empty one is not needed.
+struct Partial {
+    /// Of a term's source or a layer's bias.
+    source: Vec<f32>,
+    weights: Vec<f32>,
+}
+
+impl Network {
+    fn new(
+        terms: Vec<Term>,
+        layers: Vec<Layer>,
+        activation: Activation,
+        dropout: Dropout,
+    ) -> Result<Self> {
+        let shapes = terms.iter().map(Term::shape).collect::<Result<Vec<_>>>()?;
+        let Some((rows, first)) = shapes.iter().find_map(|&(rows, width)| Some((rows?, width)))
+        else {
+            bail!("a network needs a term with rows")
+        };
+        if shapes.iter().any(|&(other, width)| other.unwrap_or(rows) != rows || width != first) {
+            bail!("terms differ in shape: {shapes:?}");
+        }
+        let mut widths = vec![first];
+        for (index, Layer { weights, bias }) in layers.iter().enumerate() {
+            let outputs = width(weights.tensor())?;
+            expect_shape("a layer's weights", weights.tensor(), &[widths[index], outputs])?;
+            expect_shape("a layer's bias", bias, &[1, outputs])?;
+            widths.push(outputs);
+        }
+        Ok(Self { terms, layers, activation, dropout, rows, widths })
+    }
+
+    fn output_width(&self) -> usize {
+        self.widths[self.layers.len()]
+    }
+
+    fn block(&self, index: usize) -> Range<usize> {
+        index * BLOCK_ROWS..self.rows.min((index + 1) * BLOCK_ROWS)
+    }
+
+    /// Each term's source and each layer's bias, with its weights.
+    fn parts(&self) -> impl Iterator<Item = (&Tensor, Option<&Weights>)> {
+        let terms = self.terms.iter().map(|term| (&term.source, term.weights.as_ref()));
+        terms.chain(self.layers.iter().map(|layer| (&layer.bias, Some(&layer.weights))))
+    }
+
+    fn inputs(&self) -> Vec<Tensor> {
+        let tensors =
+            self.parts().map(|(source, weights)| [Some(source), weights.map(Weights::tensor)]);
+        tensors.flatten().flatten().cloned().collect()
+    }
+
+    /// Calls `work` with every part's source open for reading; a layer's bias is one more term.
+    fn with_open<R>(&self, work: impl FnOnce(&[OpenTerm<'_>]) -> R) -> Result<R> {
+        let sources = self.parts().map(|(source, _)| read(source)).collect::<Result<Vec<_>>>()?;
+        let picks = self.terms.iter().map(|term| &term.pick).chain(std::iter::repeat(&Pick::Only));
+        let open: Vec<_> = (sources.iter().zip(picks).zip(self.parts()))
+            .map(|((source, pick), (tensor, _))| OpenTerm {
+                source,
+                columns: tensor.dims()[1],
+                pick,
+            })
+            .collect();
+        Ok(work(&open))
+    }
+
+    #[inline(always)]
+    fn activate(&self, layer: usize, rows: &Range<usize>, values: &mut [f32]) {
+        self.activation.apply(values);
+        self.dropout.stream(layer).apply(values, rows.start * self.widths[layer]);
+    }
+
+    fn forward(&self, save: bool) -> Result<(Vec<f32>, Vec<Saved>)> {
+        let packed = self.parts().map(|(_, weights)| weights.map(Weights::packed).transpose());
+        let packed = packed.collect::<Result<Vec<Option<Arc<Packed>>>>>()?;
+        let mut output = vec![0.0; self.rows * self.output_width()];
+        let saved = self.with_open(|open| {
+            let blocks = output.par_chunks_mut(BLOCK_ROWS * self.output_width()).enumerate();
+            let run = |buffers: &mut [Vec<f32>; 2], (block, out): (usize, &mut [f32])| {
+                vectorized(
+                    #[inline(always)]
+                    || self.forward_block(open, &packed, self.block(block), save, buffers, out),
+                )
+            };
+            blocks.map_init(Default::default, run).collect()
+        })?;
+        Ok((output, saved))
+    }
+
+    #[inline(always)]
+    fn forward_block(
+        &self,
+        open: &[OpenTerm<'_>],
+        packed: &[Option<Arc<Packed>>],
+        rows: Range<usize>,
+        save: bool,
+        [current, spare]: &mut [Vec<f32>; 2],
+        out: &mut [f32],
+    ) -> Saved {
+        let mut saved = Saved::new();
+        zeroed(current, rows.len() * self.widths[0]);
+        for (term, weights) in open.iter().zip(packed).take(self.terms.len()) {
+            term.add_to(current, rows.clone(), weights.as_deref(), spare);
+        }
+        let layers = open.iter().zip(packed).skip(self.terms.len());
+        for (layer, (bias, weights)) in layers.enumerate() {
+            let weights = weights.as_deref().expect("a layer has weights");
+            if save {
+                saved.push(current.clone());
+            }
+            self.activate(layer, &rows, current);
+            let next = zeroed(spare, rows.len() * weights.columns());
+            bias.add_to(next, rows.clone(), None, &mut Vec::new());
+            add_matmul(next, View::new(current, weights.depth()), weights);
+            std::mem::swap(current, spare);
+        }
+        out.copy_from_slice(current);
+        saved
+    }
+
+    fn backward(&self, saved: &[Saved], gradient: &[f32]) -> Result<Gradients> {
+        let transposes = self.parts().enumerate().map(|(part, (source, weights))| {
+            let needed = part >= self.terms.len() || source.track_op();
+            weights.filter(|_| needed).map(Weights::packed_transpose).transpose()
+        });
+        let transposes = transposes.collect::<Result<Vec<_>>>()?;
+
+        // Each shard sums its own blocks in order, so the result does not depend on timing.
+        let shards = rayon::current_num_threads().min(saved.len()).max(1);
+        let shard = |open: &[OpenTerm<'_>], shard: usize| {
+            let mut partials = self.empty_partials(open);
+            let mut buffers = Default::default();
+            for block in saved.len() * shard / shards..saved.len() * (shard + 1) / shards {
+                let (rows, width) = (self.block(block), self.output_width());
+                let gradient = &gradient[rows.start * width..rows.end * width];
+                let block = Block { rows, saved: &saved[block], gradient };
+                vectorized(
+                    #[inline(always)]
+                    || self.backward_block(open, &transposes, block, &mut buffers, &mut partials),
+                );
+            }
+            partials
+        };
+        let totals = self.with_open(|open| {
+            let mut all: Vec<_> = (0..shards).into_par_iter().map(|at| shard(open, at)).collect();
+            let mut totals = all.remove(0);
+            for partials in all {
+                for ((total, partial), term) in totals.iter_mut().zip(partials).zip(open) {
+                    match term.pick {
+                        Pick::Own => total.source.extend(partial.source),
+                        _ => add(&mut total.source, &partial.source),
+                    }
+                    add(&mut total.weights, &partial.weights);
+                }
+            }
+            totals
+        })?;
+        let gradients = totals.into_iter().zip(self.parts());
+        let gradients = gradients
+            .map(|(total, (_, weights))| [Some(total.source), weights.map(|_| total.weights)]);
+        Ok(gradients.flatten().flatten().collect())
+    }
+
+    fn empty_partials(&self, open: &[OpenTerm<'_>]) -> Vec<Partial> {
+        let zeros =
+            |tensor: &Tensor| vec![0.0; if tensor.track_op() { tensor.elem_count() } else { 0 }];
+        (self.parts().zip(open))
+            .map(|((source, weights), term)| Partial {
+                source: if let Pick::Own = term.pick { Vec::new() } else { zeros(source) },
+                weights: weights.map(|weights| zeros(weights.tensor())).unwrap_or_default(),
+            })
+            .collect()
+    }
+
+    #[inline(always)]
+    fn backward_block(
+        &self,
+        open: &[OpenTerm<'_>],
+        transposes: &[Option<Packed>],
+        Block { rows, saved, gradient }: Block<'_>,
+        [current, spare]: &mut [Vec<f32>; 2],
+        partials: &mut [Partial],
+    ) {
+        current.clear();
+        current.extend_from_slice(gradient);
+        for layer in (0..self.layers.len()).rev() {
+            let part = self.terms.len() + layer;
+            let (inputs, outputs) = (self.widths[layer], self.widths[layer + 1]);
+            let Partial { source: bias, weights } = &mut partials[part];
+            if !bias.is_empty() {
+                add_rows(bias, current);
+            }
+            if !weights.is_empty() {
+                spare.clone_from(&saved[layer]);
+                self.activate(layer, &rows, spare);
+                let packed = Packed::new(View::new(current, outputs));
+                add_matmul(weights, View::new(spare, inputs).transposed(), &packed);
+            }
+            let transpose = transposes[part].as_ref().expect("a layer has weights");
+            add_matmul(zeroed(spare, rows.len() * inputs), View::new(current, outputs), transpose);
+            self.dropout.stream(layer).apply(spare, rows.start * inputs);
+            self.activation.apply_slope(spare, &saved[layer]);
+            std::mem::swap(current, spare);
+        }
+
+        let sum_gradient = View::new(current, self.widths[0]);
+        let mut packed = None;
+        for (part, term) in self.terms.iter().enumerate() {
+            let (open, partial) = (&open[part], &mut partials[part]);
+            if !partial.weights.is_empty() {
+                let packed = packed.get_or_insert_with(|| Packed::new(sum_gradient));
+                let picked = open.picked(rows.clone(), spare);
+                add_matmul(&mut partial.weights, picked.transposed(), packed);
+            }
+            if let Some(transpose) = &transposes[part] {
+                add_matmul(zeroed(spare, rows.len() * open.columns), sum_gradient, transpose);
+                open.scatter(rows.clone(), spare, &mut partial.source);
+            } else if term.source.track_op() {
+                open.scatter(rows.clone(), current, &mut partial.source);
+            }
+        }
+    }
+}
+
+struct Block<'a> {
+    rows: Range<usize>,
+    saved: &'a Saved,
+    gradient: &'a [f32],
+}
