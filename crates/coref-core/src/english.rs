@@ -156,7 +156,8 @@ pub fn head_index(words: &[impl AsRef<str>]) -> usize {
 }
 
 /// How a mention refers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum MentionKind {
     /// Its head is capitalised: "Mira Holt".

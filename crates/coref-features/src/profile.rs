@@ -123,9 +123,9 @@ impl Profile {
         }
     }
 
-    /// Notes which of `types`, at most 64, the span's words have in a column of entity tags.
-    pub fn mark_entity_types(&mut self, column: &[String], types: &[String]) {
-        let found = column[self.span.range()].iter().filter_map(|tag| entity_type(tag));
+    /// Notes which of `types`, at most 64, the span's words have, given their entity tags.
+    pub fn mark_entity_types(&mut self, tags: &[String], types: &[String]) {
+        let found = tags.iter().filter_map(|tag| entity_type(tag));
         for bit in found.filter_map(|name| types.iter().position(|known| known == name)) {
             self.entity_types |= 1 << bit;
         }
@@ -134,6 +134,11 @@ impl Profile {
     /// Forgets who said it.
     pub fn hide_speaker(&mut self) {
         self.speaker = None;
+    }
+
+    /// A hash that spans with the same content words share.
+    pub fn gist(&self) -> u64 {
+        self.gist
     }
 
     /// Whether its head is a capitalised word.

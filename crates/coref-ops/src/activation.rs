@@ -2,9 +2,10 @@
 
 use candle_core::{Result, Tensor};
 
-use crate::cpu::math::sigmoid;
+use crate::cpu::math::{add_scaled, sigmoid};
 use crate::cpu::vectorized;
 use crate::graph::{read, record};
+use crate::weights::expect_shape;
 
 /// The function between a network's layers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,6 +134,29 @@ pub fn activate(input: &Tensor, activation: Activation, dropout: Dropout) -> Res
             },
         );
         Ok(vec![gradient])
+    })
+}
+
+/// `input + scale × dropout(branch)`, for a residual connection.
+pub fn add_branch(input: &Tensor, branch: &Tensor, scale: f32, dropout: Dropout) -> Result<Tensor> {
+    expect_shape("a residual branch", branch, input.dims())?;
+    let masked = move |values: &[f32], mut sum: Vec<f32>| {
+        vectorized(
+            #[inline(always)]
+            || {
+                if dropout.rate == 0.0 {
+                    return add_scaled(&mut sum, scale, values);
+                }
+                for (index, (sum, value)) in sum.iter_mut().zip(values).enumerate() {
+                    *sum += scale * dropout.factor(index) * value;
+                }
+            },
+        );
+        sum
+    };
+    let sum = masked(&read(branch)?, read(input)?.to_vec());
+    record("add-branch", vec![input.clone(), branch.clone()], sum, input.shape(), move |_, gradient| {
+        Ok(vec![gradient.to_vec(), masked(gradient, vec![0.0; gradient.len()])])
     })
 }
 

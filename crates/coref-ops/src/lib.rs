@@ -32,7 +32,7 @@ mod spans;
 mod term;
 mod weights;
 
-pub use activation::{Activation, Dropout, activate, reverse_gradient};
+pub use activation::{Activation, Dropout, activate, add_branch, reverse_gradient};
 pub use adam::{AdamStep, Moments, squared_norm};
 pub use ffnn::{Layer, ffnn, sum_terms};
 pub use loss::{antecedent_loss, binary_cross_entropy, cross_entropy};

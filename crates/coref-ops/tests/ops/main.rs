@@ -100,6 +100,18 @@ fn activations() -> Result<()> {
 }
 
 #[test]
+fn residual_branch() -> Result<()> {
+    for dropout in [Dropout::NONE, Dropout::new(0.25, 1)] {
+        check(
+            &[[4, 9], [4, 9]],
+            |t| add_branch(&t[0], &t[1], 2.0, dropout),
+            |t| &t[0] + (plain::activate(&t[1], Activation::Identity, dropout)? * 2.0)?,
+        )?;
+    }
+    Ok(())
+}
+
+#[test]
 fn dropout_keeps_its_share_and_the_mean() {
     let dropout = Dropout::new(0.3, 9);
     let factors = |mask: Dropout| (0..20_000).map(|index| mask.factor(index)).collect::<Vec<_>>();

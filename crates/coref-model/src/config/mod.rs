@@ -1,0 +1,243 @@
+//! The settings of the span ranker. Start from a preset and change its fields.
+
+mod presets;
+mod validate;
+
+use std::path::PathBuf;
+
+pub use coref_features::{Combination, Comparison, PairCategory, SurfaceFeature};
+use serde::{Deserialize, Serialize};
+
+/// The whole architecture.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ModelConfig {
+    /// What makes a word's input vector x.
+    pub words: WordConfig,
+    /// The BiLSTM that gives x*.
+    pub context: ContextConfig,
+    /// How spans are found and represented.
+    pub spans: SpanConfig,
+    /// How pairs of spans are chosen and scored.
+    pub pairs: PairConfig,
+    /// How scores become clusters.
+    pub decoding: DecodingConfig,
+    /// The function between hidden layers.
+    pub activation: Activation,
+    /// Dropout everywhere but on the word inputs.
+    pub dropout: f32,
+    /// The size of each embedding of a width, a distance, a genre or another class.
+    pub feature_size: usize,
+    /// The columns that the model's own tagger fills in. Training sets this.
+    pub tagged_columns: Vec<Column>,
+}
+
+/// The function between hidden layers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Activation {
+    /// max(x, 0).
+    Relu,
+    /// GELU.
+    Gelu,
+}
+
+/// The parts of a word's input vector x. Any mix of them works.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct WordConfig {
+    /// Whether to use the mean of the word's pieces in the model's frozen word table.
+    pub table: bool,
+    /// Files of fixed vectors in GloVe's text layout.
+    pub vectors: Vec<OutsideFile>,
+    /// A character CNN.
+    pub characters: Option<CharacterConfig>,
+    /// Classes whose embeddings are summed.
+    pub surface: Vec<SurfaceFeature>,
+    /// The size of that sum.
+    pub surface_size: usize,
+    /// Annotation schemes seen in training, besides that of the output. Training sets this.
+    pub other_schemes: Vec<String>,
+    /// Columns of word labels, each one-hot, and all zero for a label that is not listed.
+    pub columns: Vec<Column>,
+    /// The vector of the word's Wikipedia categories.
+    pub categories: Option<CategoryConfig>,
+    /// The size that the parts are projected to. Without it they are concatenated.
+    pub projection: Option<usize>,
+    /// Dropout on the parts.
+    pub dropout: f32,
+    /// The share of words whose fixed vectors are hidden in training.
+    pub word_dropout: f32,
+}
+
+/// A file that a model needs but does not contain.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct OutsideFile {
+    /// Where it is. In a model folder's `config.json`, a relative path starts at that folder.
+    pub path: PathBuf,
+    /// Its hash, which is checked on opening. Training sets this.
+    pub sha256: Option<String>,
+}
+
+impl OutsideFile {
+    /// The file at this path.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), sha256: None }
+    }
+}
+
+/// A named column of a document, and its labels.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Column {
+    /// The column's name, such as `pos_tags`.
+    pub name: String,
+    /// The labels. If there are none, training lists those that it finds.
+    #[serde(default)]
+    pub labels: Vec<String>,
+}
+
+impl Column {
+    /// The column of this name, with the labels that training finds.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), labels: Vec::new() }
+    }
+}
+
+/// A convolution over a word's characters, with ReLU and the maximum over time.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CharacterConfig {
+    /// The size of a character's embedding.
+    pub size: usize,
+    /// The widths of the filters.
+    pub widths: Vec<usize>,
+    /// The number of filters of each width.
+    pub filters: usize,
+}
+
+/// The vector of the categories of the named entity that a word lies in, else of the word itself.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CategoryConfig {
+    /// The index from `coref wiki build` or `coref wiki import`.
+    pub index: OutsideFile,
+    /// The vector files to look category words up in. Each gives one part of x.
+    pub vectors: Vec<OutsideFile>,
+    /// How the categories' vectors become one.
+    pub combination: Combination,
+}
+
+impl CategoryConfig {
+    /// The mean of the categories' vectors in one file.
+    pub fn new(index: impl Into<PathBuf>, vectors: impl Into<PathBuf>) -> Self {
+        let (index, vectors) = (OutsideFile::new(index), vec![OutsideFile::new(vectors)]);
+        Self { index, vectors, combination: Combination::Mean }
+    }
+}
+
+/// A BiLSTM that reads each sentence alone.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ContextConfig {
+    /// The number of layers.
+    pub layers: usize,
+    /// The size of each direction.
+    pub hidden: usize,
+    /// Whether the forget gate is 1 − the input gate.
+    pub coupled_gates: bool,
+    /// Whether a layer gives LayerNorm(input + 2 × output). x must then be twice `hidden`.
+    pub residual: bool,
+    /// Dropout on the state, with one mask for a whole sentence.
+    pub recurrent_dropout: f32,
+}
+
+/// How spans are found and represented.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SpanConfig {
+    /// The most words in a mention.
+    pub max_width: usize,
+    /// The spans kept for each word.
+    pub keep_ratio: f32,
+    /// The spans kept on top of that, so that a short text has enough.
+    pub keep_extra: usize,
+    /// The hidden layers of the head attention's score. With none it is linear.
+    pub head_hidden: Vec<usize>,
+    /// Whether the head is attention over both x* and x, rather than over x.
+    pub head_has_context: bool,
+    /// The hidden layers of the mention score.
+    pub mention_hidden: Vec<usize>,
+    /// Whether the mention score reads the head, besides both ends and the width.
+    pub mention_reads_head: bool,
+    /// The size that a span's ends, head and width are projected to. Without it they are concatenated.
+    pub projection: Option<usize>,
+}
+
+/// How pairs of spans are chosen and scored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PairConfig {
+    /// The most antecedents that are scored for a span.
+    pub antecedents: usize,
+    /// Whether they are the best by a cheap score (Lee et al. 2018), rather than the nearest.
+    pub coarse_to_fine: bool,
+    /// The hidden layers of the pair score.
+    pub hidden: Vec<usize>,
+    /// Classes of pair, each with an embedding.
+    pub categories: Vec<PairCategory>,
+    /// Numbers that compare the two spans' words.
+    pub comparisons: Vec<Comparison>,
+    /// Whether to add the attention on shared words and the similarity of the heads.
+    pub compare_heads: bool,
+    /// The genres with an embedding; all others share one. If it is empty, training lists them.
+    pub genres: Option<Vec<String>>,
+    /// A column of entity tags. A pair gets one bit for each type, set when both spans have it.
+    pub entity_types: Option<Column>,
+}
+
+/// How scores become clusters.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DecodingConfig {
+    /// The score that a link must beat.
+    pub dummy_score: f32,
+    /// Whether a span joins the cluster with the most probability, rather than its best antecedent's.
+    pub by_cluster: bool,
+    /// The slope and intercept that turn a link's log odds into calibrated ones.
+    pub calibration: [f32; 2],
+    /// About the most words read at once. A longer document is read in several windows.
+    pub window: usize,
+    /// The most spans that are remembered from earlier windows.
+    pub memory: usize,
+}
+
+impl ModelConfig {
+    /// The names of the columns that the model reads.
+    pub(crate) fn needed_columns(&self) -> Vec<&str> {
+        let columns = self.words.columns.iter().chain(&self.pairs.entity_types);
+        let mut names: Vec<&str> = columns.map(|column| column.name.as_str()).collect();
+        names.extend(self.words.categories.as_ref().map(|_| coref_core::column::NER_TAGS));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub(crate) fn outside_files(&mut self) -> impl Iterator<Item = &mut OutsideFile> {
+        let categories = self.words.categories.iter_mut();
+        let categories = categories.flat_map(|c| c.vectors.iter_mut().chain([&mut c.index]));
+        self.words.vectors.iter_mut().chain(categories)
+    }
+}

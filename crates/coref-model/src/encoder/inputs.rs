@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use candle_core::Tensor;
+use coref_core::column::CATEGORIES;
+use coref_features::{Combination, Passage};
+use coref_ops::{Term, layer_norm, sum_terms};
+
+use super::characters::Characters;
+use crate::config::{ModelConfig, WordConfig};
+use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, matrix};
+use crate::model::column;
+use crate::parameters::{Init, Scope};
+use crate::{Error, Lexicon, Noise, Result};
+
+/// Builds x from its parts.
+pub(super) struct Inputs {
+    config: WordConfig,
+    lexicon: Arc<Lexicon>,
+    characters: Option<Characters>,
+    /// A table for each surface feature, then one for the annotation schemes if there are several.
+    surface: Vec<Tensor>,
+    projection: Option<Ffnn>,
+    inner_dropout: f32,
+    size: usize,
+}
+
+impl Inputs {
+    pub fn new(scope: Scope<'_>, model: &ModelConfig, lexicon: &Arc<Lexicon>) -> Result<Self> {
+        let config = model.words.clone();
+        let table = |name: &str, classes, bound| scope.get(name, [classes, config.surface_size], Init::Uniform(bound));
+        let surface = config.surface.iter().enumerate();
+        let surface = surface.map(|(at, feature)| table(&format!("surface{at}"), feature.classes(), 0.5));
+        let schemes = (!config.other_schemes.is_empty()).then(|| table("schemes", 1 + config.other_schemes.len(), 0.5));
+        let surface: Vec<Tensor> = surface.chain(schemes).collect::<Result<_>>()?;
+
+        // In the order that `embed` makes them.
+        let mut parts: Vec<usize> = lexicon.table.iter().map(|table| table.size()).collect();
+        parts.extend(lexicon.vectors.iter().map(|vectors| vectors.size()));
+        if config.categories.is_some() {
+            parts.extend(lexicon.category_vectors.iter().map(|vectors| vectors.size()));
+        }
+        parts.extend(config.characters.iter().flat_map(|c| c.widths.iter().map(|_| c.filters)));
+        parts.extend(surface.first().map(|_| config.surface_size));
+        parts.extend(config.columns.iter().map(|column| column.labels.len()));
+        if parts.is_empty() || parts.contains(&0) {
+            return Err(Error::Invalid("`words` needs some input, and each column some labels".into()));
+        }
+
+        let characters = config.characters.as_ref().map(|c| Characters::new(scope.scope("characters"), model, c));
+        let projection = config.projection.map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
+        Ok(Self {
+            lexicon: lexicon.clone(),
+            characters: characters.transpose()?,
+            surface,
+            projection: projection.transpose()?,
+            inner_dropout: model.dropout,
+            size: config.projection.unwrap_or(parts.iter().sum()),
+            config,
+        })
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// `[words, size]`.
+    pub fn embed(&self, passage: &Passage<'_>, scheme: usize, noise: &mut Noise) -> Result<Tensor> {
+        let mut parts = self.fixed_vectors(passage, noise)?;
+        if let Some(characters) = &self.characters {
+            parts.extend(characters.embed(passage)?);
+        }
+        if !self.surface.is_empty() {
+            let classes = self.config.surface.iter().map(|feature| feature.values(passage).into());
+            let classes = classes.chain([indices(passage.range().map(|_| scheme))]);
+            let terms = self.surface.iter().zip(classes).map(|(table, classes)| Term::gather(table, &classes));
+            parts.push(sum_terms(terms.collect())?);
+        }
+        for config in &self.config.columns {
+            let numbers = label_numbers(column(passage, &config.name)?, &config.labels);
+            let labels = 0..config.labels.len() as u32;
+            let one_hot = numbers.into_iter().flat_map(|n| labels.clone().map(move |label| f32::from(n == Some(label))));
+            parts.push(matrix(one_hot.collect(), config.labels.len())?);
+        }
+
+        let parts = parts.iter().map(|part| dropout(part, self.config.dropout, noise));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        match &self.projection {
+            Some(projection) => {
+                let projected = projection.run(parts.iter().map(Input::of).collect(), noise)?;
+                dropout(&projected, self.inner_dropout, noise)
+            }
+            None => Ok(Tensor::cat(&parts, 1)?.contiguous()?),
+        }
+    }
+
+    fn fixed_vectors(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
+        let mut parts: Vec<(Vec<f32>, usize)> = Vec::new();
+        if let Some(table) = &self.lexicon.table {
+            parts.push((table.embed(passage.words())?, table.size()));
+        }
+        for vectors in &self.lexicon.vectors {
+            let mut values = Vec::new();
+            passage.words().for_each(|word| vectors.append([word].into_iter(), Combination::Mean, &mut values));
+            parts.push((values, vectors.size()));
+        }
+        if let Some(config) = &self.config.categories {
+            for vectors in &self.lexicon.category_vectors {
+                let mut values = Vec::new();
+                for (word, categories) in passage.words().zip(column(passage, CATEGORIES)?) {
+                    let names = if categories.is_empty() { word } else { categories };
+                    vectors.append(names.split(' '), config.combination, &mut values);
+                }
+                parts.push((values, vectors.size()));
+            }
+        }
+
+        let hidden = noise.dropout(self.config.word_dropout);
+        let finish = |(mut values, size): (Vec<f32>, usize)| {
+            let rows = values.chunks_exact_mut(size).enumerate();
+            rows.filter(|&(word, _)| hidden.factor(word) == 0.0).for_each(|(_, row)| row.fill(0.0));
+            if self.projection.is_none() {
+                return matrix(values, size);
+            }
+            // The values are so small that the norm's epsilon would otherwise matter.
+            values.iter_mut().for_each(|value| *value *= 16.0);
+            Ok(layer_norm(&matrix(values, size)?, None)?)
+        };
+        parts.into_iter().map(finish).collect()
+    }
+}

@@ -1,0 +1,38 @@
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// A result with this crate's error.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a model cannot be built, opened or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file is missing, damaged or too new.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The configuration is not valid, or does not fit the weights or the input.
+    #[error("{0}")]
+    Invalid(String),
+    /// A tensor operation failed.
+    #[error("{0}")]
+    Tensor(Box<candle_core::Error>),
+}
+
+impl Error {
+    /// An error about a file.
+    pub fn file(path: impl AsRef<Path>, cause: impl Display) -> Self {
+        Self::File { path: path.as_ref().to_owned(), cause: cause.to_string() }
+    }
+}
+
+impl From<candle_core::Error> for Error {
+    fn from(error: candle_core::Error) -> Self {
+        Self::Tensor(Box::new(error))
+    }
+}

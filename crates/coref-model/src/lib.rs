@@ -1,0 +1,41 @@
+//! The span ranker, its encoders and its model folder. Reached through `coref`; not a stable interface.
+//!
+//! There is one span ranker. A [`ModelConfig`](config::ModelConfig) makes it the model of Lee et
+//! al. 2017, one of the variants of Lestari 2018, or a shipped model. Shapes in comments use
+//! `words`, `candidates`, `spans` (the kept ones), `slots` (a word of a span) and `pairs`.
+//!
+//! ```
+//! use coref_model::config::ModelConfig;
+//!
+//! let mut config = ModelConfig::lee2017();
+//! config.spans.max_width = 0;
+//! assert!(config.validate().unwrap_err().to_string().contains("spans.max_width"));
+//! ```
+
+mod adversary;
+pub mod config;
+mod encoder;
+mod error;
+pub mod files;
+mod folder;
+mod layers;
+mod learner;
+mod lexicon;
+mod model;
+mod noise;
+mod parameters;
+mod ranker;
+mod tagger;
+mod word_table;
+
+pub use adversary::{AdversaryConfig, AdversaryInput};
+pub use error::{Error, Result};
+pub use folder::FORMAT_VERSION;
+pub use learner::{Gold, Learner, Lesson, LossWeights, Objective, Outcome};
+pub use lexicon::Lexicon;
+pub use model::Model;
+pub use noise::Noise;
+pub use parameters::{Parameters, Tensors};
+pub use ranker::{Pairs, Spans};
+pub use tagger::Tagger;
+pub use word_table::WordTable;

@@ -1,0 +1,95 @@
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use coref_core::Document;
+use coref_features::Passage;
+
+use crate::config::ModelConfig;
+use crate::layers::values;
+use crate::ranker::{RANKER, Ranker};
+use crate::tagger::TAGGER;
+use crate::{Error, Lexicon, Noise, Pairs, Parameters, Result, Spans, Tagger, Tensors};
+
+/// A trained model, ready to score.
+pub struct Model {
+    config: ModelConfig,
+    lexicon: Arc<Lexicon>,
+    weights: Tensors,
+    ranker: Ranker,
+    tagger: Option<Tagger>,
+}
+
+impl Model {
+    /// Builds a model from weights that will not change. Those of training's own heads are left out.
+    pub fn new(config: ModelConfig, lexicon: Arc<Lexicon>, mut weights: Tensors) -> Result<Self> {
+        weights.retain(|name, _| name.starts_with(RANKER) || name.starts_with(TAGGER));
+        let parameters = Parameters::frozen(weights.clone());
+        let ranker = Ranker::new(&parameters, &config, &lexicon)?;
+        let tagger = (!config.tagged_columns.is_empty()).then(|| Tagger::new(&parameters, &config, &lexicon));
+        let tagger = tagger.transpose()?;
+        if let Some(name) = parameters.unused().first() {
+            return Err(Error::Invalid(format!("the configuration has no use for the weights `{name}`")));
+        }
+        Ok(Self { config, lexicon, weights, ranker, tagger })
+    }
+
+    /// The configuration.
+    pub fn config(&self) -> &ModelConfig {
+        &self.config
+    }
+
+    /// The word table and outside files.
+    pub fn lexicon(&self) -> &Arc<Lexicon> {
+        &self.lexicon
+    }
+
+    /// The trained weights.
+    pub fn weights(&self) -> &Tensors {
+        &self.weights
+    }
+
+    /// The document with the tags and categories that the model needs and it lacks.
+    pub fn annotate<'a>(&self, document: &'a Document) -> Result<Cow<'a, Document>> {
+        let mut document = Cow::Borrowed(document);
+        let lacks = |document: &Document, name: &str| document.column(name).is_none();
+        let incomplete = self.config.tagged_columns.iter().any(|column| lacks(&document, &column.name));
+        if let Some(tagger) = self.tagger.as_ref().filter(|_| incomplete) {
+            for (name, tags) in tagger.tag(&document)? {
+                if lacks(&document, name) {
+                    document.to_mut().set_column(name, tags).map_err(|error| Error::Invalid(error.to_string()))?;
+                }
+            }
+        }
+        Ok(document)
+    }
+
+    /// The likely mentions among some words of an [annotated](Self::annotate) document.
+    pub fn spans(&self, document: &Document, words: Range<usize>) -> Result<Option<Spans>> {
+        let (passage, noise) = (Passage::new(document, words), &mut Noise::off());
+        let encoded = self.ranker.encoder.encode(&passage, 0, noise)?;
+        Ok(self.ranker.finder.find(&passage, &encoded, noise)?.1)
+    }
+
+    /// The antecedents worth scoring for each span from `first` on.
+    pub fn choose_pairs(&self, spans: &Spans, first: usize) -> Result<Pairs> {
+        self.ranker.scorer.choose(spans, first)
+    }
+
+    /// The whole score of each pair, the two mention scores included.
+    pub fn score_pairs(&self, spans: &Spans, pairs: &Pairs, genre: Option<&str>) -> Result<Vec<f32>> {
+        if pairs.len() == 0 {
+            return Ok(Vec::new());
+        }
+        let (scorer, noise) = (&self.ranker.scorer, &mut Noise::off());
+        let inputs = scorer.inputs(spans, pairs, genre, noise)?;
+        values(&scorer.score(spans, pairs, &inputs, noise)?)
+    }
+}
+
+/// The passage's part of a column that the model cannot do without.
+pub(crate) fn column<'a>(passage: &Passage<'a>, name: &str) -> Result<&'a [String]> {
+    passage.column(name).ok_or_else(|| {
+        Error::Invalid(format!("document `{}` has no column `{name}`, which the model reads", passage.document().id()))
+    })
+}

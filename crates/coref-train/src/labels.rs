@@ -1,0 +1,78 @@
+//! Fills in the parts of a configuration that come from the data.
+
+use std::collections::BTreeSet;
+
+use coref_core::column::POS_TAGS;
+use coref_features::entity_type;
+use coref_model::config::Column;
+use coref_model::{Objective, Tagger};
+
+use crate::error::{Error, Result};
+use crate::{Config, Dataset, Example};
+
+/// A column with more labels than this holds something other than labels.
+const MAX_LABELS: usize = 1000;
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    names.collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
+}
+
+fn examples(data: &Dataset) -> impl Iterator<Item = &Example> {
+    data.train.iter().chain(&data.extra)
+}
+
+fn values<'a>(data: &'a Dataset, column: &'a str) -> impl Iterator<Item = &'a str> {
+    examples(data).filter_map(move |example| example.document.column(column)).flatten().map(String::as_str)
+}
+
+/// The genres of the labelled documents.
+pub(crate) fn genres(data: &Dataset) -> Vec<String> {
+    distinct(examples(data).filter_map(|example| example.document.genre()))
+}
+
+/// Lists the labels, genres and schemes that the configuration leaves open, and checks the columns.
+pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
+    let model = &mut config.model;
+    let mut tagged = Tagger::columns_for(model);
+    for Column { name, labels, .. } in &mut tagged {
+        if let Some(Example { document, .. }) = examples(data).find(|e| e.document.column(name).is_none()) {
+            return Err(Error::new(format_args!(
+                "training document `{}` has no column `{name}`, which the model reads",
+                document.id()
+            )));
+        }
+        *labels = distinct(values(data, name));
+        if labels.len() > MAX_LABELS {
+            return Err(Error::new(format_args!("the column `{name}` has more than {MAX_LABELS} different labels")));
+        }
+        let untagged = data.dev.iter().chain(&data.unlabelled).find(|document| document.column(name).is_none());
+        if let Some(document) = untagged.filter(|_| config.training.tagger_epochs == 0) {
+            let id = document.id();
+            return Err(Error::new(format_args!("document `{id}` has no column `{name}`, and there is no tagger")));
+        }
+    }
+    model.tagged_columns = if config.training.tagger_epochs > 0 { tagged } else { Vec::new() };
+
+    for column in model.words.columns.iter_mut().filter(|column| column.labels.is_empty()) {
+        column.labels = distinct(values(data, &column.name));
+    }
+    if let Some(column) = model.pairs.entity_types.as_mut().filter(|column| column.labels.is_empty()) {
+        column.labels = distinct(values(data, &column.name).filter_map(entity_type));
+    }
+    if let Some(listed) = model.pairs.genres.as_mut().filter(|listed| listed.is_empty()) {
+        *listed = genres(data);
+    }
+    model.words.other_schemes = distinct(examples(data).filter_map(|example| example.scheme.as_deref()));
+    Ok(model.validate()?)
+}
+
+/// The losses with their labels. The domains are the genres, then no genre, then the unlabelled text.
+pub(crate) fn objective(config: &Config, data: &Dataset) -> Objective {
+    let clusters = examples(data).flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
+    Objective {
+        weights: config.training.losses,
+        pos_tags: distinct(values(data, POS_TAGS)),
+        entity_types: distinct(clusters.filter_map(|cluster| cluster.entity_type())),
+        adversary: config.training.adversary.clone().map(|adversary| (adversary, genres(data).len() + 2)),
+    }
+}

@@ -1,0 +1,97 @@
+//! Scores on dev, and the decoder's settings that are chosen there.
+
+use std::collections::HashMap;
+
+use coref_core::Document;
+use coref_metrics::{Counts, Scores, Singletons};
+use coref_model::Model;
+use coref_model::config::DecodingConfig;
+use coref_resolve::Cancellation;
+use coref_resolve::decode::{Chain, Options, clusters, decode_with};
+use rayon::prelude::*;
+
+use crate::error::Result;
+
+/// Nearest to the trained value first, so that it wins a tie.
+const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
+
+fn predict(model: &Model, settings: &DecodingConfig, documents: &[Document]) -> Result<Vec<Vec<Chain>>> {
+    let decode = |document| decode_with(model, settings, document, Options::default(), &Cancellation::new());
+    Ok(documents.par_iter().map(decode).collect::<std::result::Result<_, _>>()?)
+}
+
+/// Models output no singletons, so those of a key are left out.
+fn score_predictions(documents: &[Document], predictions: &[Vec<Chain>]) -> Scores {
+    let count = |(key, chains): (&Document, &Vec<Chain>)| Counts::new(key.clusters(), &clusters(chains), Singletons::Dropped);
+    documents.iter().zip(predictions).map(count).sum::<Counts>().scores()
+}
+
+pub(crate) fn score(model: &Model, settings: &DecodingConfig, documents: &[Document]) -> Result<Scores> {
+    Ok(score_predictions(documents, &predict(model, settings, documents)?))
+}
+
+/// The model's settings with the best dummy score and a calibration, and their scores.
+pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingConfig, Scores)> {
+    let attempt = |dummy_score: f32| -> Result<_> {
+        let mut settings = model.config().decoding.clone();
+        (settings.dummy_score, settings.calibration) = (dummy_score, [1.0, 0.0]);
+        let predictions = predict(model, &settings, documents)?;
+        Ok((score_predictions(documents, &predictions), settings, predictions))
+    };
+    let mut best = attempt(DUMMY_SCORES[0])?;
+    for &dummy_score in &DUMMY_SCORES[1..] {
+        let other = attempt(dummy_score)?;
+        best = if other.0.conll > best.0.conll { other } else { best };
+    }
+    let (scores, mut settings, predictions) = best;
+    let links = documents.iter().zip(&predictions).flat_map(|(key, chains)| judged_links(key, chains));
+    settings.calibration = calibrate(&links.collect::<Vec<_>>());
+    Ok((settings, scores))
+}
+
+/// Each link's log odds, and whether both its ends are in one gold cluster.
+fn judged_links(key: &Document, chains: &[Chain]) -> Vec<(f64, bool)> {
+    let numbered = key.clusters().iter().enumerate();
+    let gold: HashMap<_, _> = numbered.flat_map(|(at, cluster)| cluster.spans().iter().map(move |span| (span, at))).collect();
+    let links = chains.iter().flat_map(|chain| chain.iter().filter_map(|link| Some((link, &chain[link.antecedent?]))));
+    let judged = links.map(|(link, antecedent)| {
+        let (score, cluster) = (f64::from(link.score).clamp(1e-7, 1.0 - 1e-7), gold.get(&link.span));
+        ((score / (1.0 - score)).ln(), cluster.is_some() && cluster == gold.get(&antecedent.span))
+    });
+    judged.collect()
+}
+
+/// Platt scaling by Newton's method, pulled towards no change so that a few links cannot run it off.
+fn calibrate(links: &[(f64, bool)]) -> [f32; 2] {
+    use nalgebra::{Matrix2, Vector2};
+    const PULL: f64 = 5.0;
+    let (unchanged, mut fitted) = (Vector2::new(1.0, 0.0), Vector2::zeros());
+    for _ in 0..30 {
+        let (mut gradient, mut hessian) = (PULL * (fitted - unchanged), PULL * Matrix2::identity());
+        for &(log_odds, right) in links {
+            let input = Vector2::new(log_odds, 1.0);
+            let probability: f64 = 1.0 / (1.0 + (-input.dot(&fitted)).exp());
+            gradient += (probability - f64::from(right)) * input;
+            hessian += probability * (1.0 - probability) * input * input.transpose();
+        }
+        fitted -= hessian.try_inverse().unwrap_or_default() * gradient;
+    }
+    [fitted.x.clamp(0.01, 100.0) as f32, fitted.y.clamp(-100.0, 100.0) as f32]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calibration_finds_the_true_curve_and_leaves_no_evidence_alone() {
+        let mut links = Vec::new();
+        for log_odds in (-4..8).map(f64::from) {
+            let right = (1000.0 / (1.0 + (-(0.5 * log_odds - 1.0)).exp())).round() as usize;
+            links.extend((0..1000).map(|at| (log_odds, at < right)));
+        }
+        let [slope, intercept] = calibrate(&links);
+        assert!((slope - 0.5).abs() < 0.01 && (intercept + 1.0).abs() < 0.02, "{slope} {intercept}");
+        assert_eq!(calibrate(&[]), [1.0, 0.0]);
+    }
+}
