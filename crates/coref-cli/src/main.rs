@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod model;
 mod output;
 mod report;
 mod scoring;

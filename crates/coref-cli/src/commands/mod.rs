@@ -2,12 +2,21 @@
 
 mod analyze;
 mod convert;
+mod evaluate;
+mod resolve;
 mod score;
 mod scorer;
 mod wiki;
+mod train;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Find the clusters of mentions in text or corpus files
+    Resolve(resolve::Args),
+    /// Resolve a labelled corpus and score the result
+    Evaluate(evaluate::Args),
+    /// Train a model, or fine-tune one
+    Train(Box<train::Args>),
     /// Convert corpus files or folders to another format
     Convert(convert::Args),
     /// Score a response against a key
@@ -24,6 +33,9 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Resolve(args) => resolve::run(args),
+            Self::Evaluate(args) => evaluate::run(args),
+            Self::Train(args) => train::run(*args),
             Self::Convert(args) => convert::run(args),
             Self::Score(args) => score::run(args),
             Self::Scorer(args) => scorer::run(args),
