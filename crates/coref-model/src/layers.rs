@@ -42,7 +42,7 @@ impl Ffnn {
     ) -> Result<Self> {
         let widths = [hidden, &[outputs]].concat();
         let matrix = |name: String, shape: [usize; 2], fan_in: usize| {
-            scope.get(&name, shape, Init::Uniform((1.5 / fan_in as f32).sqrt())).map(Weights::new)
+            scope.weights(&name, shape, Init::Uniform((1.5 / fan_in as f32).sqrt()))
         };
         let bias = |layer: usize| scope.get(&format!("bias{layer}"), [1, widths[layer]], Init::Rows(&[0.0]));
         let input = |(at, &size)| matrix(format!("input{at}"), [size, widths[0]], inputs.iter().sum());
@@ -86,6 +86,10 @@ pub(crate) fn activation(config: &ModelConfig) -> coref_ops::Activation {
 
 pub(crate) fn project(input: &Tensor, weights: &Weights) -> Result<Tensor> {
     Ok(sum_terms(vec![Term::dense(input, weights)])?)
+}
+
+pub(crate) fn layer_norm(input: &Tensor, gain_and_bias: Option<&Tensor>) -> Result<Tensor> {
+    Ok(coref_ops::layer_norm(input, gain_and_bias, 1e-5)?)
 }
 
 pub(crate) fn gather(table: &Tensor, indices: &Indices) -> Result<Tensor> {

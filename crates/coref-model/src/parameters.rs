@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use candle_core::{DType, Device, Tensor, Var};
+use coref_ops::{Precision, Weights};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
@@ -30,17 +31,23 @@ pub struct Parameters {
     variables: RefCell<BTreeMap<String, Var>>,
     /// Set when training.
     seed: Option<u64>,
+    precision: Precision,
 }
 
 impl Parameters {
     /// Constants, all of which must be given.
     pub fn frozen(given: Tensors) -> Self {
-        Self { given: given.into(), variables: RefCell::default(), seed: None }
+        Self { given: given.into(), variables: RefCell::default(), seed: None, precision: Precision::Fast }
     }
 
     /// Variables that start from the given values, or else from the seed and their name.
     pub fn trainable(given: Tensors, seed: u64) -> Self {
         Self { seed: Some(seed), ..Self::frozen(given) }
+    }
+
+    /// Keeps every product in `f32`, as a check by finite differences needs.
+    pub fn exact(self) -> Self {
+        Self { precision: Precision::Exact, ..self }
     }
 
     /// The variables made so far.
@@ -92,6 +99,10 @@ impl Scope<'_> {
         let variable = Var::from_tensor(&tensor.detach())?;
         self.parameters.variables.borrow_mut().insert(name, variable.clone());
         Ok(variable.into_inner())
+    }
+
+    pub fn weights(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Weights> {
+        Ok(Weights::with_precision(self.get(name, shape, init)?, self.parameters.precision))
     }
 
     /// A table with a row of unit variance for each class.

@@ -2,7 +2,7 @@
 
 use candle_core::{Result, Tensor};
 
-use crate::cpu::math::{add_scaled, sigmoid};
+use crate::cpu::math::{add_scaled, exp, sigmoid};
 use crate::cpu::vectorized;
 use crate::graph::{read, record};
 use crate::weights::expect_shape;
@@ -16,6 +16,8 @@ pub enum Activation {
     Relu,
     /// GELU in its tanh form.
     Gelu,
+    /// GELU by the error function, as BERT has it.
+    GeluErf,
 }
 
 /// A dropout mask. It is a function of its seed and a value's index, so it is never stored.
@@ -70,6 +72,15 @@ fn mix(x: u32) -> u32 {
 const LINEAR: f32 = std::f32::consts::SQRT_2 * std::f32::consts::FRAC_2_SQRT_PI;
 const CUBIC: f32 = LINEAR * 0.044_715;
 
+/// The normal distribution's cumulative probability and density (Abramowitz and Stegun, 26.2.17).
+#[inline(always)]
+fn normal(x: f32) -> (f32, f32) {
+    let density = exp(-0.5 * x * x) * (std::f32::consts::FRAC_2_SQRT_PI * std::f32::consts::FRAC_1_SQRT_2 / 2.0);
+    let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
+    let series = t * (0.319_381_54 + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5))));
+    (if x < 0.0 { density * series } else { 1.0 - density * series }, density)
+}
+
 impl Activation {
     #[inline(always)]
     pub(crate) fn apply(self, values: &mut [f32]) {
@@ -83,6 +94,11 @@ impl Activation {
             Self::Gelu => {
                 for x in values {
                     *x *= sigmoid(*x * (LINEAR + CUBIC * *x * *x));
+                }
+            }
+            Self::GeluErf => {
+                for x in values {
+                    *x *= normal(*x).0;
                 }
             }
         }
@@ -105,6 +121,12 @@ impl Activation {
                     let slope = gate * (1.0 + x * (1.0 - gate) * (LINEAR + 3.0 * CUBIC * x * x));
                     // Far below zero the product would be subnormal, which is slow.
                     *gradient *= if x > -6.0 { slope } else { 0.0 };
+                }
+            }
+            Self::GeluErf => {
+                for (gradient, &x) in pairs {
+                    let (probability, density) = normal(x);
+                    *gradient *= if x > -6.0 { probability + x * density } else { 0.0 };
                 }
             }
         }

@@ -239,7 +239,7 @@ impl Network {
     fn backward_block(
         &self,
         open: &[OpenTerm<'_>],
-        transposes: &[Option<Packed>],
+        transposes: &[Option<Arc<Packed>>],
         Block { rows, saved, gradient }: Block<'_>,
         [current, spare]: &mut [Vec<f32>; 2],
         partials: &mut [Partial],
@@ -256,7 +256,7 @@ impl Network {
             if !weights.is_empty() {
                 spare.clone_from(&saved[layer]);
                 self.activate(layer, &rows, spare);
-                let packed = Packed::new(View::new(current, outputs));
+                let packed = Packed::new(View::new(current, outputs), self.layers[layer].weights.precision);
                 add_matmul(weights, View::new(spare, inputs).transposed(), &packed);
             }
             let transpose = transposes[part].as_ref().expect("a layer has weights");
@@ -270,8 +270,8 @@ impl Network {
         let mut packed = None;
         for (part, term) in self.terms.iter().enumerate() {
             let (open, partial) = (&open[part], &mut partials[part]);
-            if !partial.weights.is_empty() {
-                let packed = packed.get_or_insert_with(|| Packed::new(sum_gradient));
+            if let Some(weights) = term.weights.as_ref().filter(|_| !partial.weights.is_empty()) {
+                let packed = packed.get_or_insert_with(|| Packed::new(sum_gradient, weights.precision));
                 let picked = open.picked(rows.clone(), spare);
                 add_matmul(&mut partial.weights, picked.transposed(), packed);
             }

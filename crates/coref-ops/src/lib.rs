@@ -21,6 +21,7 @@
 
 mod activation;
 mod adam;
+mod attention;
 mod cpu;
 mod ffnn;
 mod graph;
@@ -34,11 +35,12 @@ mod weights;
 
 pub use activation::{Activation, Dropout, activate, add_branch, reverse_gradient};
 pub use adam::{AdamStep, Moments, squared_norm};
+pub use attention::self_attention;
 pub use ffnn::{Layer, ffnn, sum_terms};
 pub use loss::{antecedent_loss, binary_cross_entropy, cross_entropy};
 pub use lstm::{Gates, LstmDirection, bilstm};
-pub use norm::layer_norm;
+pub use norm::{layer_norm, scale_columns};
 pub use pairs::{SharedWord, dot_table, pair_dot, shared_attention};
 pub use spans::{Ranges, span_max, span_pool, span_softmax};
 pub use term::{Indices, Term};
-pub use weights::Weights;
+pub use weights::{Precision, Weights};

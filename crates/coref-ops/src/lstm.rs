@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use candle_core::{Result, Tensor, bail};
+use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
 use crate::cpu::math::{add, add_rows, row, row_mut, sigmoid, tanh};
 use crate::cpu::matmul::{Packed, View, add_matmul};
 use crate::cpu::vectorized;
 use crate::graph::{Gradients, any_tracked, read, record};
+use crate::spans::expect_cover;
 use crate::term::zeroed;
 use crate::weights::{Weights, expect_shape, width};
 use crate::{Dropout, Ranges};
@@ -66,12 +67,7 @@ pub fn bilstm(
     dropout: Dropout,
 ) -> Result<Tensor> {
     let (words, inputs, hidden) = (input.dim(0)?, width(input)?, width(&directions[0].initial)?);
-    let covered = sentences.iter().try_fold(0, |at, sentence| {
-        (sentence.start == at && sentence.end > at).then_some(sentence.end)
-    });
-    if covered != Some(words) {
-        bail!("the sentences do not cover {words} words in order");
-    }
+    expect_cover(sentences, words)?;
     let columns = gates.count() * hidden;
     let shapes = [[inputs, columns], [hidden, columns], [1, columns], [2, hidden]];
     let mut tensors = vec![input.clone()];
@@ -324,7 +320,7 @@ impl Run {
         for start in (0..rows).step_by(BLOCK_ROWS) {
             let block = |width: usize| start * width..rows.min(start + BLOCK_ROWS) * width;
             let d_gates = View::new(&d_gates[block(columns)], columns);
-            let packed = Packed::new(d_gates);
+            let packed = Packed::new(d_gates, weights.input.precision);
             let x = View::new(&self.x[block(cell.inputs)], cell.inputs);
             add_matmul(&mut d_input, x.transposed(), &packed);
             add_matmul(

@@ -5,19 +5,35 @@ use candle_core::{Result, Tensor, bail};
 use crate::cpu::matmul::{Packed, View};
 use crate::graph::read;
 
+/// How products with a matrix are computed, its gradients included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    /// In `f32`.
+    Exact,
+    /// In 16-bit integers where that is faster, to about three decimal digits.
+    Fast,
+}
+
 /// The right operand of a matrix product, `[inputs, outputs]`.
 ///
 /// A tensor that needs no gradient is taken to be constant, and is packed only once.
 #[derive(Clone)]
 pub struct Weights {
     tensor: Tensor,
-    packed: Arc<OnceLock<Arc<Packed>>>,
+    pub(crate) precision: Precision,
+    /// The matrix and its transpose.
+    packed: Arc<[OnceLock<Arc<Packed>>; 2]>,
 }
 
 impl Weights {
-    /// Wraps a matrix.
+    /// Wraps a matrix, for exact products.
     pub fn new(tensor: Tensor) -> Self {
-        Self { tensor, packed: Arc::default() }
+        Self::with_precision(tensor, Precision::Exact)
+    }
+
+    /// Wraps a matrix.
+    pub fn with_precision(tensor: Tensor, precision: Precision) -> Self {
+        Self { tensor, precision, packed: Arc::default() }
     }
 
     /// The matrix.
@@ -25,19 +41,34 @@ impl Weights {
         &self.tensor
     }
 
-    pub(crate) fn packed(&self) -> Result<Arc<Packed>> {
-        if let Some(packed) = self.packed.get() {
-            return Ok(packed.clone());
-        }
-        let packed = Arc::new(Packed::new(View::new(&read(&self.tensor)?, width(&self.tensor)?)));
-        if !self.tensor.track_op() {
-            self.packed.get_or_init(|| packed.clone());
-        }
-        Ok(packed)
+    /// The same matrix, with no gradient.
+    pub fn detach(&self) -> Self {
+        if self.tensor.track_op() { Self::with_precision(self.tensor.detach(), self.precision) } else { self.clone() }
     }
 
-    pub(crate) fn packed_transpose(&self) -> Result<Packed> {
-        Ok(Packed::new(View::new(&read(&self.tensor)?, width(&self.tensor)?).transposed()))
+    pub(crate) fn packed(&self) -> Result<Arc<Packed>> {
+        self.pack(false)
+    }
+
+    pub(crate) fn packed_transpose(&self) -> Result<Arc<Packed>> {
+        self.pack(true)
+    }
+
+    fn pack(&self, transpose: bool) -> Result<Arc<Packed>> {
+        let slot = &self.packed[usize::from(transpose)];
+        if let Some(packed) = slot.get() {
+            return Ok(packed.clone());
+        }
+        // Checkpoints store the transpose, which is then read where it lies.
+        let flip = !self.tensor.is_contiguous();
+        let stored = if flip { self.tensor.detach().t()? } else { self.tensor.clone() };
+        let values = read(&stored)?;
+        let view = View::new(&values, width(&stored)?);
+        let packed = Arc::new(Packed::new(if flip == transpose { view } else { view.transposed() }, self.precision));
+        if !self.tensor.track_op() {
+            slot.get_or_init(|| packed.clone());
+        }
+        Ok(packed)
     }
 }
 

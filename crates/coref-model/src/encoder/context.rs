@@ -1,9 +1,9 @@
 use candle_core::Tensor;
-use coref_ops::{Gates, LstmDirection, Ranges, Weights, add_branch, bilstm, layer_norm};
+use coref_ops::{Gates, LstmDirection, Ranges, add_branch, bilstm};
 
 use super::context_size;
 use crate::config::ModelConfig;
-use crate::layers::dropout;
+use crate::layers::{dropout, layer_norm};
 use crate::parameters::{Init, Scope};
 use crate::{Noise, Result};
 
@@ -32,8 +32,8 @@ impl Context {
         let direction = |scope: Scope<'_>, inputs: usize| -> Result<_> {
             let bound = Init::Uniform((2.0 / inputs as f32).sqrt());
             Ok(LstmDirection {
-                input: Weights::new(scope.get("input", [inputs, columns], bound)?),
-                recurrent: Weights::new(scope.get("recurrent", [hidden, columns], Init::Orthonormal)?),
+                input: scope.weights("input", [inputs, columns], bound)?,
+                recurrent: scope.weights("recurrent", [hidden, columns], Init::Orthonormal)?,
                 bias: scope.get("bias", [1, columns], Init::Rows(&[0.0]))?,
                 initial: scope.get("initial", [2, hidden], Init::Rows(&[0.0]))?,
             })

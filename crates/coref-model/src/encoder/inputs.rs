@@ -3,11 +3,11 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use coref_core::column::CATEGORIES;
 use coref_features::{Combination, Passage};
-use coref_ops::{Term, layer_norm, sum_terms};
+use coref_ops::{Term, sum_terms};
 
 use super::characters::Characters;
 use crate::config::{ModelConfig, WordConfig};
-use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, matrix};
+use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix};
 use crate::model::column;
 use crate::parameters::{Init, Scope};
 use crate::{Error, Lexicon, Noise, Result};
@@ -123,7 +123,7 @@ impl Inputs {
             }
             // The values are so small that the norm's epsilon would otherwise matter.
             values.iter_mut().for_each(|value| *value *= 16.0);
-            Ok(layer_norm(&matrix(values, size)?, None)?)
+            layer_norm(&matrix(values, size)?, None)
         };
         parts.into_iter().map(finish).collect()
     }

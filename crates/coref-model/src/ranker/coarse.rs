@@ -33,7 +33,7 @@ impl Coarse {
         let bound = Init::Uniform((1.0 / span_size as f32).sqrt());
         let nearer_is_better: Vec<f32> = (0..DISTANCE.classes()).map(|bucket| -0.2 * bucket as f32).collect();
         Ok(Self {
-            bilinear: Weights::new(scope.get("bilinear", [span_size, span_size], bound)?),
+            bilinear: scope.weights("bilinear", [span_size, span_size], bound)?,
             distance: scope.get("distance", [DISTANCE.classes(), 1], Init::Rows(&nearer_is_better))?,
             matches: Weights::new(scope.get("matches", [MATCHES.len() + 1, 1], Init::Rows(&[0.3]))?),
         })
@@ -42,7 +42,7 @@ impl Coarse {
     /// The best `count` antecedents of each span from `first` on, in text order.
     pub fn choose(&self, spans: &Spans, first: usize, count: usize) -> Result<Pairs> {
         let (profiles, slots) = (spans.profiles(), &spans.slots);
-        let (vectors, bilinear) = (spans.vectors.detach(), Weights::new(self.bilinear.tensor().detach()));
+        let (vectors, bilinear) = (spans.vectors.detach(), self.bilinear.detach());
         let queries = project(&vectors.narrow(0, first, profiles.len() - first)?, &bilinear)?;
         let (mention, attention) = (values(&spans.scores)?, values(&spans.attention)?);
         let (distance, weights) = (values(&self.distance)?, values(self.matches.tensor())?);

@@ -1,11 +1,11 @@
 use candle_core::Tensor;
 use coref_features::{Passage, Profile, candidates, prune};
-use coref_ops::{Activation, Indices, Ranges, Term, activate, layer_norm, span_pool, span_softmax};
+use coref_ops::{Activation, Indices, Ranges, Term, activate, span_pool, span_softmax};
 
 use super::Spans;
 use crate::config::ModelConfig;
 use crate::encoder::{Encoded, context_size};
-use crate::layers::{Ffnn, Input, activation, dropout, end_to_end, gather, indices, project, values};
+use crate::layers::{Ffnn, Input, activation, dropout, end_to_end, gather, indices, layer_norm, project, values};
 use crate::model::column;
 use crate::parameters::Scope;
 use crate::{Noise, Result};
@@ -105,7 +105,7 @@ impl SpanFinder {
             scores: gather(&candidates.scores, &indices(chosen))?,
             attention,
             slots: end_to_end(kept.iter().map(|span| span.len())).collect(),
-            heads: compared.map(|heads| layer_norm(heads, None)).collect::<candle_core::Result<_>>()?,
+            heads: compared.map(|heads| layer_norm(heads, None)).collect::<Result<_>>()?,
         };
         Ok((candidates, Some(spans)))
     }

@@ -54,6 +54,19 @@ pub fn sum(a: &[f32]) -> f32 {
 }
 
 #[inline(always)]
+fn max(values: &[f32]) -> f32 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let greater = |a: f32, b: f32| if a > b { a } else { b };
+    let mut best = [f32::NEG_INFINITY; LANES];
+    for chunk in chunks {
+        for lane in 0..LANES {
+            best[lane] = greater(chunk[lane], best[lane]);
+        }
+    }
+    best.iter().chain(rest).copied().fold(f32::NEG_INFINITY, greater)
+}
+
+#[inline(always)]
 pub fn add(to: &mut [f32], from: &[f32]) {
     for (to, from) in to.iter_mut().zip(from) {
         *to += from;
@@ -85,13 +98,14 @@ pub fn add_rows(to: &mut [f32], rows: &[f32]) {
 /// Turns scores into probabilities, and returns the log of their summed exponentials.
 #[inline(always)]
 pub fn softmax(scores: &mut [f32]) -> f32 {
-    let max = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let max = max(scores);
     for score in scores.iter_mut() {
         *score = exp(*score - max);
     }
     let total = sum(scores);
+    let share = 1.0 / total;
     for score in scores.iter_mut() {
-        *score /= total;
+        *score *= share;
     }
     max + total.ln()
 }

@@ -1,24 +1,21 @@
 //! Single-threaded matrix products against a right operand that is packed once and used often.
-#![allow(unsafe_code)]
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Arch;
 
-/// Rows of the output that one tile keeps in registers.
-const TILE_ROWS: usize = 6;
-/// Steps of the inner dimension in one pass, so that a panel stays in the L2 cache.
-const PASS_DEPTH: usize = 512;
-/// The widest panel of any instruction set.
-const MAX_PANEL: usize = 64;
-const FLOATS_IN_CACHE_LINE: usize = 16;
+use super::{float, integer};
+use crate::Precision;
+
+/// Rounding the operands costs more than it saves where a matrix is narrower than this.
+const LEAST_ROUNDED: usize = 32;
 
 /// A matrix in a slice, by rows or transposed.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    data: &'a [f32],
-    rows: usize,
-    columns: usize,
-    row_step: usize,
-    column_step: usize,
+    pub(super) data: &'a [f32],
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) row_step: usize,
+    pub(super) column_step: usize,
 }
 
 impl<'a> View<'a> {
@@ -38,43 +35,27 @@ impl<'a> View<'a> {
     }
 }
 
-/// A right operand cut into panels of columns, each stored row after row and padded with zeros.
+/// A right operand, laid out for the kernel that will read it.
 pub struct Packed {
-    arch: Arch,
-    buffer: Vec<f32>,
-    /// Where the aligned data starts in `buffer`.
-    start: usize,
     depth: usize,
     columns: usize,
-    panel: usize,
+    panels: Panels,
+}
+
+enum Panels {
+    Float(float::Panels),
+    Integer(integer::Panels),
 }
 
 impl Packed {
-    pub fn new(matrix: View<'_>) -> Self {
-        Self::for_arch(Arch::new(), matrix)
-    }
-
-    fn for_arch(arch: Arch, matrix: View<'_>) -> Self {
+    pub fn new(matrix: View<'_>, precision: Precision) -> Self {
         let (depth, columns) = (matrix.rows, matrix.columns);
-        let (lanes, widest) = arch.dispatch(PanelWidth);
-        let panel = widest.min(columns.next_multiple_of(lanes)).max(lanes);
-        let mut buffer = vec![0.0; columns.div_ceil(panel) * panel * depth + FLOATS_IN_CACHE_LINE];
-        let start = buffer.as_ptr().align_offset(64).min(FLOATS_IN_CACHE_LINE);
-        for first in (0..columns).step_by(panel) {
-            let width = panel.min(columns - first);
-            let packed = &mut buffer[start + first * depth..][..panel * depth];
-            for (step, to) in packed.chunks_exact_mut(panel).enumerate() {
-                let from = &matrix.data[step * matrix.row_step + first * matrix.column_step..];
-                if matrix.column_step == 1 {
-                    to[..width].copy_from_slice(&from[..width]);
-                } else {
-                    for (column, to) in to[..width].iter_mut().enumerate() {
-                        *to = from[column * matrix.column_step];
-                    }
-                }
-            }
-        }
-        Self { arch, buffer, start, depth, columns, panel }
+        let rounds = precision == Precision::Fast && depth.min(columns) >= LEAST_ROUNDED;
+        let panels = match integer::Kernel::fastest().filter(|_| rounds) {
+            Some(kernel) => Panels::Integer(integer::Panels::new(kernel, matrix)),
+            None => Panels::Float(float::Panels::new(Arch::new(), matrix)),
+        };
+        Self { depth, columns, panels }
     }
 
     pub fn depth(&self) -> usize {
@@ -90,130 +71,9 @@ impl Packed {
 pub fn add_matmul(out: &mut [f32], left: View<'_>, right: &Packed) {
     assert_eq!(left.columns, right.depth, "inner dimensions differ");
     assert_eq!(out.len(), left.rows * right.columns, "output has the wrong size");
-    right.arch.dispatch(Product { out, left, right });
-}
-
-struct PanelWidth;
-
-impl WithSimd for PanelWidth {
-    type Output = (usize, usize);
-
-    /// The lanes in a vector, and the widest panel whose tile leaves registers for the operands.
-    fn with_simd<S: Simd>(self, _: S) -> Self::Output {
-        let vectors = if S::REGISTER_COUNT >= 32 || S::F32_LANES == 1 { 4 } else { 2 };
-        (S::F32_LANES, S::F32_LANES * vectors)
-    }
-}
-
-struct Product<'a> {
-    out: &'a mut [f32],
-    left: View<'a>,
-    right: &'a Packed,
-}
-
-impl WithSimd for Product<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { out, left, right } = self;
-        for step in (0..right.depth).step_by(PASS_DEPTH) {
-            let depth = PASS_DEPTH.min(right.depth - step);
-            for column in (0..right.columns).step_by(right.panel) {
-                let width = right.panel.min(right.columns - column);
-                let panel = right.start + column * right.depth + step * right.panel;
-                for row in (0..left.rows).step_by(TILE_ROWS) {
-                    let tile = Tile {
-                        out: &mut out[row * right.columns + column..],
-                        out_step: right.columns,
-                        width,
-                        left: View {
-                            data: &left.data[row * left.row_step + step * left.column_step..],
-                            rows: TILE_ROWS.min(left.rows - row),
-                            columns: depth,
-                            ..left
-                        },
-                        panel: &right.buffer[panel..][..depth * right.panel],
-                        panel_step: right.panel,
-                    };
-                    match width.div_ceil(S::F32_LANES) {
-                        1 => tile.add::<S, 1>(simd),
-                        2 => tile.add::<S, 2>(simd),
-                        3 => tile.add::<S, 3>(simd),
-                        _ => tile.add::<S, 4>(simd),
-                    }
-                }
-            }
-        }
-    }
-}
-
-struct Tile<'a> {
-    out: &'a mut [f32],
-    out_step: usize,
-    width: usize,
-    left: View<'a>,
-    panel: &'a [f32],
-    panel_step: usize,
-}
-
-impl Tile<'_> {
-    #[inline(always)]
-    fn add<S: Simd, const VECTORS: usize>(self, simd: S) {
-        match self.left.rows {
-            1 => self.add_rows::<S, 1, VECTORS>(simd),
-            2 => self.add_rows::<S, 2, VECTORS>(simd),
-            3 => self.add_rows::<S, 3, VECTORS>(simd),
-            4 => self.add_rows::<S, 4, VECTORS>(simd),
-            5 => self.add_rows::<S, 5, VECTORS>(simd),
-            _ => self.add_rows::<S, TILE_ROWS, VECTORS>(simd),
-        }
-    }
-
-    #[inline(always)]
-    fn add_rows<S: Simd, const ROWS: usize, const VECTORS: usize>(self, simd: S) {
-        let Self { out, out_step, width, left, panel, panel_step } = self;
-        let last_step = left.columns - 1;
-        assert!((ROWS - 1) * left.row_step + last_step * left.column_step < left.data.len());
-        assert!(last_step * panel_step + VECTORS * S::F32_LANES <= panel.len());
-
-        let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
-        for step in 0..left.columns {
-            // SAFETY: the second assertion covers the last step's vectors, and any bits are floats.
-            let right: [S::f32s; VECTORS] = unsafe {
-                panel.as_ptr().add(step * panel_step).cast::<[S::f32s; VECTORS]>().read_unaligned()
-            };
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let index = row * left.row_step + step * left.column_step;
-                // SAFETY: the first assertion covers the greatest index. Checks here halve the speed.
-                let factor = simd.splat_f32s(unsafe { *left.data.get_unchecked(index) });
-                for (sum, &right) in sums.iter_mut().zip(&right) {
-                    *sum = simd.mul_add_e_f32s(factor, right, *sum);
-                }
-            }
-        }
-
-        if width == VECTORS * S::F32_LANES {
-            for (row, sums) in sums.into_iter().enumerate() {
-                let out = out[row * out_step..][..width].as_mut_ptr().cast::<S::f32s>();
-                for (vector, sum) in sums.into_iter().enumerate() {
-                    // SAFETY: the slice above holds exactly `VECTORS` vectors.
-                    unsafe {
-                        let out = out.add(vector);
-                        out.write_unaligned(simd.add_f32s(out.read_unaligned(), sum));
-                    }
-                }
-            }
-        } else {
-            const { assert!(VECTORS * S::F32_LANES <= MAX_PANEL) };
-            let mut spilled = [[0.0; MAX_PANEL]; ROWS];
-            for (spilled, sums) in spilled.iter_mut().zip(sums) {
-                S::as_mut_simd_f32s(spilled).0[..VECTORS].copy_from_slice(&sums);
-            }
-            for (row, spilled) in spilled.iter().enumerate() {
-                super::math::add(&mut out[row * out_step..][..width], spilled);
-            }
-        }
+    match &right.panels {
+        Panels::Float(panels) => panels.add_product(out, left),
+        Panels::Integer(panels) => panels.add_product(out, left),
     }
 }
 
@@ -221,37 +81,66 @@ impl Tile<'_> {
 mod tests {
     use super::*;
 
-    fn every_arch() -> Vec<Arch> {
-        let mut all = vec![Arch::Scalar, Arch::new()];
+    /// The matrix packed for every kernel that this processor runs.
+    fn every_kernel(matrix: View<'_>) -> Vec<Packed> {
+        let mut arches = vec![Arch::Scalar, Arch::new()];
         #[cfg(target_arch = "x86_64")]
-        all.extend(pulp::x86::V3::try_new().map(Arch::V3));
-        all
+        arches.extend(pulp::x86::V3::try_new().map(Arch::V3));
+        let floats = arches.into_iter().map(|arch| Panels::Float(float::Panels::new(arch, matrix)));
+        let integers = integer::Kernel::available().map(|kernel| Panels::Integer(integer::Panels::new(kernel, matrix)));
+        floats.chain(integers).map(|panels| Packed { depth: matrix.rows, columns: matrix.columns, panels }).collect()
     }
 
     fn view(data: &[f32], rows: usize, columns: usize, transposed: bool) -> View<'_> {
         if transposed { View::new(data, rows).transposed() } else { View::new(data, columns) }
     }
 
+    fn check(a: View<'_>, b: View<'_>) {
+        let at = |m: View<'_>, row, column| f64::from(m.data[row * m.row_step + column * m.column_step]);
+        for packed in every_kernel(b) {
+            let mut out = vec![0.0; a.rows * b.columns];
+            add_matmul(&mut out, a, &packed);
+            add_matmul(&mut out, a, &packed);
+            let tolerance = if matches!(packed.panels, Panels::Float(_)) { 1e-4 } else { 2e-3 };
+            for (index, found) in out.into_iter().enumerate() {
+                let (row, column) = (index / b.columns, index % b.columns);
+                let sum = |term: fn(f64, f64) -> f64| (0..a.columns).map(|k| term(at(a, row, k), at(b, k, column))).sum::<f64>();
+                let bound = tolerance * (sum(|a, _| a * a) * sum(|_, b| b * b)).sqrt();
+                assert!((f64::from(found) / 2.0 - sum(|a, b| a * b)).abs() <= bound, "{}x{}x{}", a.rows, a.columns, b.columns);
+            }
+        }
+    }
+
     #[test]
-    fn every_instruction_set_and_edge_matches_the_definition() {
-        // Small whole numbers multiply and add exactly.
+    fn every_kernel_and_edge_matches_the_definition() {
         let numbers = |len: usize| (0..len).map(|i| (i * 7 % 11) as f32 - 5.0).collect::<Vec<_>>();
-        let at = |m: View<'_>, row, column| m.data[row * m.row_step + column * m.column_step];
-        let sizes = [(1, 1, 1), (2, 5, 17), (9, 600, 48), (10, 3, 64), (11, 9, 150), (12, 7, 96)];
-        for arch in every_arch() {
-            for (rows, depth, columns) in sizes {
-                for transposed in [false, true] {
-                    let (a, b) = (numbers(rows * depth), numbers(depth * columns));
-                    let a = view(&a, rows, depth, transposed);
-                    let b = view(&b, depth, columns, transposed);
-                    let mut out = vec![1.0; rows * columns];
-                    add_matmul(&mut out, a, &Packed::for_arch(arch, b));
-                    for (index, found) in out.into_iter().enumerate() {
-                        let (row, column) = (index / columns, index % columns);
-                        let sum: f32 = (0..depth).map(|k| at(a, row, k) * at(b, k, column)).sum();
-                        assert_eq!(found, 1.0 + sum, "{arch:?} {rows}x{depth}x{columns}");
-                    }
-                }
+        for (rows, depth, columns) in [(1, 1, 1), (2, 5, 17), (9, 801, 48), (10, 3, 64), (11, 9, 150), (12, 7, 96)] {
+            let (a, b) = (numbers(rows * depth), numbers(depth * columns));
+            for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
+                check(view(&a, rows, depth, left), view(&b, depth, columns, right));
+            }
+        }
+    }
+
+    #[test]
+    fn no_scale_or_direction_overflows() {
+        for size in [0.0, 1e-9, -1.0, 1e9] {
+            let mut spike = vec![0.0; 4096];
+            spike[7] = size;
+            for values in [vec![size; 4096], spike] {
+                check(View::new(&values, 4096), View::new(&values, 1));
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_number_stays_so() {
+        let (numbers, holed) = ([1.0; 2], [1.0, f32::NAN]);
+        for (a, b) in [(&numbers, &holed), (&holed, &numbers)] {
+            for packed in every_kernel(View::new(b, 1)) {
+                let mut out = [0.0];
+                add_matmul(&mut out, View::new(a, 2), &packed);
+                assert!(out[0].is_nan());
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Arithmetic on slices, which the ops are built from.
 
+mod float;
+mod integer;
 pub mod math;
 pub mod matmul;
 

@@ -88,7 +88,7 @@ fn bilstm_with_either_gates() -> Result<()> {
 
 #[test]
 fn activations() -> Result<()> {
-    for activation in [Activation::Identity, Activation::Relu, Activation::Gelu] {
+    for activation in [Activation::Identity, Activation::Relu, Activation::Gelu, Activation::GeluErf] {
         let dropout = Dropout::new(0.25, 1);
         check(
             &[[4, 9]],
@@ -123,12 +123,49 @@ fn dropout_keeps_its_share_and_the_mean() {
 
 #[test]
 fn layer_norms() -> Result<()> {
-    check(&[[3, 21]], |t| layer_norm(&t[0], None), |t| plain::standardize(&t[0]))?;
+    check(&[[3, 21]], |t| layer_norm(&t[0], None, 1e-5), |t| plain::standardize(&t[0]))?;
     check(
         &[[3, 21], [2, 21]],
-        |t| layer_norm(&t[0], Some(&t[1])),
+        |t| layer_norm(&t[0], Some(&t[1]), 1e-5),
         |t| plain::standardize(&t[0])?.broadcast_mul(&t[1].get(0)?)?.broadcast_add(&t[1].get(1)?),
     )
+}
+
+#[test]
+fn column_scales() -> Result<()> {
+    check(
+        &[[3, 21], [2, 21]],
+        |t| scale_columns(&t[0], &t[1]),
+        |t| t[0].broadcast_mul(&t[1].get(0)?)?.broadcast_add(&t[1].get(1)?),
+    )
+}
+
+#[test]
+fn transformer_attention() -> Result<()> {
+    let chunks = ranges(&[0..1, 1..20, 20..25]);
+    check(
+        &[[25, 3 * 2 * 5]],
+        |t| self_attention(&t[0], &chunks, 2, Precision::Exact),
+        |t| plain::self_attention(&t[0], &chunks, 2),
+    )
+}
+
+#[test]
+fn fast_products_and_their_gradients_agree_with_exact_ones_to_three_digits() -> Result<()> {
+    let input = Var::from_tensor(&random([301, 70], 1)?)?;
+    let matrix = Var::from_tensor(&random([3 * 64, 70], 2)?)?;
+    let run = |precision| -> Result<[Tensor; 3]> {
+        let weights = Weights::with_precision((matrix.as_tensor() * 0.3)?.t()?, precision);
+        let projected = sum_terms(vec![Term::dense(&input, &weights)])?;
+        let output = self_attention(&projected, &ranges(&[0..100, 100..301]), 2, precision)?;
+        let gradients = (&output * random([301, 64], 3)?)?.sum_all()?.backward()?;
+        Ok([output, gradients.get(&input).unwrap().clone(), gradients.get(&matrix).unwrap().clone()])
+    };
+    for (fast, exact) in run(Precision::Fast)?.into_iter().zip(run(Precision::Exact)?) {
+        let error = squared_norm(&(fast - &exact)?)? / squared_norm(&exact)?;
+        assert!(error.sqrt() < 1e-3, "{error}");
+    }
+    Ok(())
 }
 
 #[test]

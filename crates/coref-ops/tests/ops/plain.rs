@@ -17,6 +17,7 @@ pub fn activate(input: &Tensor, activation: Activation, dropout: Dropout) -> Res
         Activation::Identity => input.clone(),
         Activation::Relu => input.relu()?,
         Activation::Gelu => input.gelu()?,
+        Activation::GeluErf => input.gelu_erf()?,
     };
     mask(&activated, dropout, 0)
 }
@@ -24,6 +25,21 @@ pub fn activate(input: &Tensor, activation: Activation, dropout: Dropout) -> Res
 pub fn standardize(input: &Tensor) -> Result<Tensor> {
     let centred = input.broadcast_sub(&input.mean_keepdim(1)?)?;
     centred.broadcast_div(&(centred.sqr()?.mean_keepdim(1)? + 1e-5)?.sqrt()?)
+}
+
+pub fn self_attention(input: &Tensor, chunks: &Ranges, heads: usize) -> Result<Tensor> {
+    let mut rows = Vec::new();
+    for chunk in chunks.iter() {
+        let parts = input.narrow(0, chunk.start, chunk.len())?.chunk(3 * heads, 1)?;
+        let head = |at: usize| {
+            let [queries, keys, values] = [0, 1, 2].map(|part| parts[part * heads + at].contiguous());
+            let (keys, values) = (keys?, values?);
+            let weights = (queries?.matmul(&keys.t()?)? / (keys.dim(1)? as f64).sqrt())?.exp()?;
+            weights.broadcast_div(&weights.sum_keepdim(1)?)?.matmul(&values)
+        };
+        rows.push(Tensor::cat(&(0..heads).map(head).collect::<Result<Vec<_>>>()?, 1)?);
+    }
+    Tensor::cat(&rows, 0)
 }
 
 pub fn bilstm(
