@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use coref_corpus::{Format, ReadOptions, Reader, Record, Split};
 
@@ -82,4 +82,12 @@ impl Iterator for Records {
             }
         }
     }
+}
+
+/// Gives raw text its words.
+pub fn cut_raw_text(record: &mut Record) -> Result<()> {
+    let (None, Some(text)) = (record.document(), record.text()) else { return Ok(()) };
+    let place = || record.location().map(ToString::to_string).unwrap_or_default();
+    let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
+    Ok(record.set_document(document)?)
 }

@@ -1,6 +1,7 @@
 //! The `coref` command line.
 
 mod commands;
+mod download;
 mod input;
 mod model;
 mod output;

@@ -1,5 +1,7 @@
 //! The options of every command that runs a model.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use coref::refine::{Aggregate, Settings};
 use coref::{ModelSource, Resolver};
@@ -10,6 +12,10 @@ pub struct ModelArgs {
     /// `small`, or a folder that `coref train` wrote
     #[arg(long, default_value = "small", value_name = "NAME|DIR")]
     model: ModelSource,
+
+    /// Read the model's pretrained encoder from this folder instead of fetching it
+    #[arg(long, value_name = "DIR")]
+    encoder: Option<PathBuf>,
 
     #[command(flatten)]
     threads: ThreadArgs,
@@ -57,7 +63,10 @@ impl ModelArgs {
     pub fn resolver(&self) -> Result<Resolver> {
         let function = if self.refine_function == "min" { Aggregate::Min } else { Aggregate::Mean };
         let refinement = self.refine.then(|| Settings::new(function, self.refine_margin, Some(self.refine_size)));
-        let builder = Resolver::builder().model(self.model.clone()).threads(self.threads.count());
+        let mut builder = Resolver::builder().model(self.model.clone()).threads(self.threads.count()).on_download(crate::download::progress());
+        if let Some(folder) = &self.encoder {
+            builder = builder.encoder(folder);
+        }
         Ok(builder.threshold(self.threshold).refinement(refinement).build()?)
     }
 }

@@ -32,7 +32,7 @@ fn print(label: &str, message: impl Display) {
 pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) if failure.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
+        Err(failure) if io_kind(&failure) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
         Err(failure) => {
             if !failure.is::<AlreadyReported>() {
                 error(failure);
@@ -42,7 +42,10 @@ pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     }
 }
 
-fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
-    let in_corpus = || cause.downcast_ref().and_then(coref_corpus::Error::io_kind);
-    cause.downcast_ref().map(io::Error::kind).or_else(in_corpus) == Some(io::ErrorKind::BrokenPipe)
+/// The kind of the input or output error behind a failure, if there is one.
+pub fn io_kind(failure: &anyhow::Error) -> Option<io::ErrorKind> {
+    failure.chain().find_map(|cause| {
+        let in_corpus = || cause.downcast_ref().and_then(coref_corpus::Error::io_kind);
+        cause.downcast_ref().map(io::Error::kind).or_else(in_corpus)
+    })
 }

@@ -18,8 +18,10 @@ pub mod english;
 mod error;
 pub mod limits;
 mod span;
+mod turn;
 
 pub use cluster::Cluster;
 pub use document::Document;
 pub use error::Error;
 pub use span::Span;
+pub use turn::Turn;

@@ -27,7 +27,7 @@ impl Format {
     /// The format that a file's extension names, in any letter case and before any `.gz`.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         match stem_and_extension(path.as_ref()).1.as_str() {
-            "txt" => Some(Self::Text),
+            "txt" | "md" | "markdown" => Some(Self::Text),
             "jsonl" | "jsonlines" | "ndjson" => Some(Self::JsonLines),
             "conllu" => Some(Self::Conllu),
             "mmax" => Some(Self::Mmax),

@@ -38,7 +38,7 @@ mod record;
 mod running_text;
 mod writer;
 
-pub use coref_core::{Cluster, Document, Span};
+pub use coref_core::{Cluster, Document, Span, Turn};
 pub use error::{Error, Location, Warning};
 pub use format::{Format, Split};
 pub use reader::{ReadOptions, Reader, read_documents};

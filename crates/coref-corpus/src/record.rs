@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
+use coref_core::Turn;
 use serde::Serialize;
 
+use crate::format::stem_and_extension;
 use crate::input::check_word_count;
 use crate::{Cluster, Document, Error, Location, RunningText, Span, conll, conllu, json};
 
@@ -15,6 +17,7 @@ pub struct Record {
     pub(crate) given_name: Option<String>,
     pub(crate) location: Option<Location>,
     pub(crate) text: Option<String>,
+    pub(crate) turns: Option<Vec<Turn>>,
     pub(crate) document: Option<Document>,
     pub(crate) prediction: Option<Prediction>,
     pub(crate) source: Source,
@@ -66,6 +69,22 @@ impl Record {
     /// The raw text exactly as given: a whole text file, or a JSON line's `text`.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
+    }
+
+    /// Whether the record is a whole `.md` or `.markdown` file.
+    pub fn is_markdown(&self) -> bool {
+        let extension = self.location.as_ref().map(|location| stem_and_extension(location.path()).1);
+        !self.is_json() && matches!(extension.as_deref(), Some("md" | "markdown"))
+    }
+
+    /// Whether the record is a line of JSON.
+    pub fn is_json(&self) -> bool {
+        matches!(self.source, Source::Json(_))
+    }
+
+    /// A JSON line's `turns`, where it has neither text nor words.
+    pub fn turns(&self) -> Option<&[Turn]> {
+        self.turns.as_deref()
     }
 
     /// The words, with the file's own clusters and never the predicted ones.

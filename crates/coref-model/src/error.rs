@@ -19,6 +19,12 @@ pub enum Error {
     /// The configuration is not valid, or does not fit the weights or the input.
     #[error("{0}")]
     Invalid(String),
+    /// A pretrained checkpoint could not be fetched.
+    #[error("{0}")]
+    Download(String),
+    /// The Wikipedia index is missing or damaged.
+    #[error(transparent)]
+    Index(#[from] coref_wiki::Error),
     /// A tensor operation failed.
     #[error("{0}")]
     Tensor(Box<candle_core::Error>),
@@ -28,6 +34,10 @@ impl Error {
     /// An error about a file.
     pub fn file(path: impl AsRef<Path>, cause: impl Display) -> Self {
         Self::File { path: path.as_ref().to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn wrong_hash(path: &Path) -> Self {
+        Self::file(path, "this is not the file that the model was trained with: its SHA-256 differs")
     }
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::ModelConfig;
 use crate::files::{self, decode_tensors, encode_tensors, parse_versioned, sha256};
 use crate::word_table::{TABLE_FILE, VOCABULARY_FILE};
-use crate::{Error, Lexicon, Model, Result, WordTable};
+use crate::{Error, Lexicon, Model, Result, Sources, WordTable};
 
 /// The newest version of the model folder that this build reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -30,9 +30,9 @@ struct Manifest {
 
 impl Model {
     /// Opens a model folder, checking every file against its hash.
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, sources: &Sources) -> Result<Self> {
         let config = files::read(&folder.join(CONFIG_FILE))?;
-        Self::assemble(folder, &config, |name, hash| {
+        Self::assemble(folder, &config, sources, |name, hash| {
             let bytes = files::read(&folder.join(name))?;
             if hash != Some(&sha256(&bytes)) {
                 let cause = format!("the file is damaged: its SHA-256 is not the one in {CONFIG_FILE}");
@@ -48,8 +48,9 @@ impl Model {
         weights: &'static [u8],
         table: &'static [u8],
         vocabulary: &'static [u8],
+        sources: &Sources,
     ) -> Result<Self> {
-        Self::assemble(Path::new("built-in model"), config, |name, _| {
+        Self::assemble(Path::new("built-in model"), config, sources, |name, _| {
             Ok(Cow::Borrowed(match name {
                 TABLE_FILE => table,
                 VOCABULARY_FILE => vocabulary,
@@ -61,10 +62,11 @@ impl Model {
     fn assemble(
         folder: &Path,
         config: &[u8],
+        sources: &Sources,
         read: impl Fn(&str, Option<&String>) -> Result<Cow<'static, [u8]>>,
     ) -> Result<Self> {
         let blame_config = |error| match error {
-            Error::File { .. } => error,
+            Error::File { .. } | Error::Download(_) | Error::Index(_) => error,
             _ => Error::file(folder.join(CONFIG_FILE), error),
         };
         let Manifest { sha256, model: mut config, .. } =
@@ -72,8 +74,8 @@ impl Model {
         let read = |name: &str| read(name, sha256.get(name));
         let table = || WordTable::new(folder, read(TABLE_FILE)?, read(VOCABULARY_FILE)?).map(Arc::new);
         let table = config.words.table.then(table).transpose()?;
-        config.outside_files().for_each(|file| file.path = folder.join(&file.path));
-        let lexicon = Lexicon::open(&mut config, table).map_err(blame_config)?;
+        config.anchor(folder);
+        let lexicon = Lexicon::open(&mut config, table, sources).map_err(blame_config)?;
         let (weights, _) = decode_tensors(&folder.join(WEIGHTS_FILE), &read(WEIGHTS_FILE)?)?;
         Self::new(config, Arc::new(lexicon), weights).map_err(blame_config)
     }

@@ -25,7 +25,9 @@ mod model;
 mod noise;
 mod parameters;
 mod ranker;
+mod sources;
 mod tagger;
+mod transformer;
 mod word_table;
 
 pub use adversary::{AdversaryConfig, AdversaryInput};
@@ -37,5 +39,7 @@ pub use model::Model;
 pub use noise::Noise;
 pub use parameters::{Parameters, Tensors};
 pub use ranker::{Pairs, Spans};
+pub use sources::{Download, DownloadListener, Sources};
 pub use tagger::Tagger;
+pub use transformer::Transformer;
 pub use word_table::WordTable;

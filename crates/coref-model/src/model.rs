@@ -3,7 +3,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use coref_core::Document;
-use coref_features::Passage;
+use coref_core::column::{CATEGORIES, NER_TAGS};
+use coref_features::{Passage, category_column};
 
 use crate::config::ModelConfig;
 use crate::layers::values;
@@ -61,6 +62,14 @@ impl Model {
                 }
             }
         }
+        if let Some(index) = self.lexicon.index.as_ref().filter(|_| lacks(&document, CATEGORIES)) {
+            let link = |name: &str| {
+                let categories = |link: coref_wiki::Link<'_>| link.categories().iter().map(|&word| word.to_owned()).collect();
+                index.link(name).map(|link| link.map(categories).unwrap_or_default())
+            };
+            let categories = category_column(document.words(), whole_column(&document, NER_TAGS)?, link)?;
+            document.to_mut().set_column(CATEGORIES, categories).map_err(|error| Error::Invalid(error.to_string()))?;
+        }
         Ok(document)
     }
 
@@ -89,7 +98,10 @@ impl Model {
 
 /// The passage's part of a column that the model cannot do without.
 pub(crate) fn column<'a>(passage: &Passage<'a>, name: &str) -> Result<&'a [String]> {
-    passage.column(name).ok_or_else(|| {
-        Error::Invalid(format!("document `{}` has no column `{name}`, which the model reads", passage.document().id()))
-    })
+    Ok(&whole_column(passage.document(), name)?[passage.range()])
+}
+
+fn whole_column<'a>(document: &'a Document, name: &str) -> Result<&'a [String]> {
+    let missing = || format!("document `{}` has no column `{name}`, which the model reads", document.id());
+    document.column(name).ok_or_else(|| Error::Invalid(missing()))
 }

@@ -1,6 +1,8 @@
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use coref_model::{Download, Sources};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::decode::Options;
@@ -13,6 +15,7 @@ const MAX_THREADS: usize = 1024;
 #[must_use]
 pub struct Builder {
     model: ModelSource,
+    sources: Sources,
     threads: usize,
     options: Options,
 }
@@ -21,6 +24,19 @@ impl Builder {
     /// The model. The default is the built-in one.
     pub fn model(self, model: ModelSource) -> Self {
         Self { model, ..self }
+    }
+
+    /// Reads the model's pretrained encoder from this folder, instead of fetching it. The folder
+    /// holds `config.json`, `tokenizer.json` and `model.safetensors`, whose hashes are checked.
+    pub fn encoder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.sources.encoder = Some(folder.into());
+        self
+    }
+
+    /// Hears of the bytes that arrive while [`build`](Self::build) fetches a pretrained encoder.
+    pub fn on_download(mut self, listener: impl Fn(Download<'_>) + Send + Sync + 'static) -> Self {
+        self.sources.on_download = Some(Arc::new(listener));
+        self
     }
 
     /// The size of the resolver's own thread pool, up to 1,024. The default, 0, is one for each core.
@@ -42,16 +58,9 @@ impl Builder {
 
     /// Opens the model and starts the threads.
     pub fn build(self) -> Result<Resolver, Error> {
-        let Options { threshold, refinement } = self.options;
-        if !(0.0..=1.0).contains(&threshold) {
-            let cause = format!("the threshold is {threshold}, but must be from 0 to 1");
-            return Err(Error::new(ErrorKind::Settings, cause));
-        }
-        if refinement.is_some_and(|settings| !settings.margin.is_finite()) {
-            return Err(Error::new(ErrorKind::Settings, "the refinement's margin is not a finite number"));
-        }
+        self.options.validate()?;
         let pool = Arc::new(thread_pool(self.threads)?);
-        Ok(Resolver { model: Arc::new(pool.install(|| load(&self.model))?), pool, options: self.options })
+        Ok(Resolver { model: Arc::new(pool.install(|| load(&self.model, &self.sources))?), pool, options: self.options })
     }
 }
 

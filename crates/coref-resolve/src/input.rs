@@ -2,9 +2,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use coref_core::Document;
-use coref_core::limits::{MAX_TEXT_BYTES, MAX_WORDS};
+use coref_core::{Document, Turn};
 
+use crate::prepared::{Prepared, invalid};
 use crate::{Error, ErrorKind};
 
 /// Stops a long call from another thread. Clones share one switch.
@@ -27,25 +27,6 @@ impl Cancellation {
     }
 }
 
-/// What one speaker says in a dialogue.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Turn {
-    speaker: Option<String>,
-    text: String,
-}
-
-impl Turn {
-    /// A turn by this speaker. Any string is a name.
-    pub fn new(speaker: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { speaker: Some(speaker.into()), text: text.into() }
-    }
-
-    /// A turn whose speaker is not known.
-    pub fn anonymous(text: impl Into<String>) -> Self {
-        Self { speaker: None, text: text.into() }
-    }
-}
-
 /// One document to resolve. Strings and [`Document`]s convert into it.
 #[derive(Debug, Clone)]
 #[must_use]
@@ -59,18 +40,10 @@ pub struct Input {
 #[derive(Debug, Clone)]
 enum Content {
     Text(String),
+    Markdown(String),
     Turns(Vec<Turn>),
-    Document(Box<Document>),
-}
-
-/// A document's words, and where each lies in its text.
-#[derive(Debug, Clone)]
-pub(crate) struct Prepared {
-    pub text: Arc<str>,
-    pub document: Document,
-    pub word_ranges: Vec<Range<usize>>,
-    /// Where each turn lies in `text`; empty unless the input is a dialogue.
-    pub turns: Vec<Range<usize>>,
+    /// Words, and perhaps their text and their ranges in it.
+    Document(Box<Document>, Option<(String, Vec<Range<usize>>)>),
 }
 
 impl Input {
@@ -83,6 +56,11 @@ impl Input {
         Self::new(Content::Text(text.into()))
     }
 
+    /// Markdown, in which code, link targets and markup hold no mentions.
+    pub fn markdown(text: impl Into<String>) -> Self {
+        Self::new(Content::Markdown(text.into()))
+    }
+
     /// A dialogue. Mentions then have a turn, and offsets inside that turn.
     pub fn turns(turns: impl IntoIterator<Item = Turn>) -> Self {
         Self::new(Content::Turns(turns.into_iter().collect()))
@@ -92,6 +70,12 @@ impl Input {
     /// offsets refer to the tokens joined by single spaces.
     pub fn tokens(sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<String>>>) -> Self {
         Document::new("", sentences).into()
+    }
+
+    /// The caller's own words, with the byte range of each in `text`, which offsets then refer to.
+    /// The ranges must ascend and must not overlap.
+    pub fn aligned(text: impl Into<String>, document: Document, word_ranges: Vec<Range<usize>>) -> Self {
+        Self::new(Content::Document(Box::new(document), Some((text.into(), word_ranges))))
     }
 
     /// Names the document, for its result and its errors.
@@ -112,17 +96,19 @@ impl Input {
 
     pub(crate) fn id(&self) -> Option<&str> {
         match &self.content {
-            Content::Document(document) if self.id.is_none() => Some(document.id()).filter(|id| !id.is_empty()),
+            Content::Document(document, _) if self.id.is_none() => Some(document.id()).filter(|id| !id.is_empty()),
             _ => self.id.as_deref(),
         }
     }
 
     pub(crate) fn prepare(self) -> Result<Prepared, Error> {
         let mut prepared = match self.content {
-            Content::Text(text) => from_text(text, self.skipped)?,
+            Content::Text(text) => Prepared::from_text(text, false, &self.skipped)?,
+Content::Markdown(text) => Prepared::from_text(text, true, &self.skipped)?,
             _ if !self.skipped.is_empty() => return Err(invalid("only raw text can have ranges to skip")),
-            Content::Turns(turns) => from_turns(&turns)?,
-            Content::Document(document) => from_document(*document)?,
+            Content::Turns(turns) => Prepared::from_turns(&turns)?,
+            Content::Document(document, None) => Prepared::from_document(*document)?,
+Content::Document(document, Some((text, ranges))) => Prepared::from_aligned(text, *document, ranges)?,
         };
         if let Some(id) = self.id {
             prepared.document.set_id(id);
@@ -152,57 +138,6 @@ impl From<String> for Input {
 /// The document's words, speakers, genre and columns, as for [`Input::tokens`]. Its clusters are not read.
 impl From<Document> for Input {
     fn from(document: Document) -> Self {
-        Self::new(Content::Document(Box::new(document)))
+        Self::new(Content::Document(Box::new(document), None))
     }
-}
-
-fn invalid(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Input, cause)
-}
-
-fn check_size(size: usize, limit: usize, unit: &str) -> Result<(), Error> {
-    if size > limit { Err(invalid(format!("it has {size} {unit}, and the limit is {limit}"))) } else { Ok(()) }
-}
-
-fn from_text(text: String, mut skipped: Vec<Range<usize>>) -> Result<Prepared, Error> {
-    let mut visible = String::new();
-    skipped.sort_by_key(|range| range.start);
-    for range in &skipped {
-        if text.get(range.clone()).is_none() {
-            return Err(invalid(format!("the range {range:?} to skip is not a run of the text's characters")));
-        }
-        visible.push_str(&text[visible.len()..range.start.max(visible.len())]);
-        let hidden = text[visible.len()..range.end.max(visible.len())].bytes();
-        visible.extend(hidden.map(|byte| if matches!(byte, b'\n' | b'\r') { byte as char } else { ' ' }));
-    }
-    let read = if skipped.is_empty() { &text } else { &(visible.clone() + &text[visible.len()..]) };
-    let (document, word_ranges) = coref_text::tokenize(read).map_err(invalid)?.into_parts();
-    Ok(Prepared { text: text.into(), document, word_ranges, turns: Vec::new() })
-}
-
-fn from_turns(turns: &[Turn]) -> Result<Prepared, Error> {
-    check_size(turns.iter().map(|turn| turn.text.len()).sum(), MAX_TEXT_BYTES, "bytes")?;
-    let (mut text, mut turn_ranges, mut word_ranges) = (String::new(), Vec::new(), Vec::new());
-    let (mut sentences, mut speakers) = (Vec::new(), Vec::new());
-    for turn in turns {
-        text.push_str(if turn_ranges.is_empty() { "" } else { "\n\n" });
-        let start = text.len();
-        text.push_str(&turn.text);
-        turn_ranges.push(start..text.len());
-        let (part, ranges) = coref_text::tokenize(&turn.text).map_err(invalid)?.into_parts();
-        sentences.extend(part.sentences().iter().map(|sentence| part.words()[sentence.clone()].to_vec()));
-        word_ranges.extend(ranges.into_iter().map(|range| start + range.start..start + range.end));
-        speakers.resize(word_ranges.len(), turn.speaker.as_deref());
-        check_size(word_ranges.len(), MAX_WORDS, "words or more")?;
-    }
-    let mut document = Document::new("", sentences);
-    document.set_speakers(speakers).map_err(invalid)?;
-    Ok(Prepared { text: text.into(), document, word_ranges, turns: turn_ranges })
-}
-
-fn from_document(document: Document) -> Result<Prepared, Error> {
-    check_size(document.words().len(), MAX_WORDS, "words")?;
-    let lengths = document.words().iter().map(String::len);
-    let word_ranges = lengths.scan(0, |next, len| Some(std::mem::replace(next, *next + len + 1)..*next - 1)).collect();
-    Ok(Prepared { text: document.words().join(" ").into(), word_ranges, document, turns: Vec::new() })
 }

@@ -12,12 +12,17 @@ pub mod decode;
 mod error;
 mod input;
 mod models;
+mod prepared;
 mod resolution;
 mod resolver;
+mod viewer;
 
 pub use builder::{Builder, thread_pool};
+pub use coref_model::Download;
+pub use coref_render::{Edit, RewriteOptions, Rewritten};
 pub use error::{Error, ErrorKind};
-pub use input::{Cancellation, Input, Turn};
+pub use input::{Cancellation, Input};
 pub use models::{ModelSource, load};
 pub use resolution::{Entity, Mention, Resolution};
 pub use resolver::Resolver;
+pub use viewer::Viewer;

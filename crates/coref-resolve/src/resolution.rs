@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use coref_core::english::{MentionKind, mention_kind};
 use coref_core::{Document, Span};
+use coref_render::{Annotated, RewriteOptions, Rewritten};
 use coref_text::CharOffsets;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::decode::{Chain, Link, clusters};
-use crate::input::Prepared;
+use crate::prepared::Prepared;
 use crate::{Error, ErrorKind};
 
 /// The clusters of one document. It owns its data.
@@ -17,11 +18,9 @@ use crate::{Error, ErrorKind};
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Resolution {
     #[serde(skip)]
-    text: Arc<str>,
+    prepared: Prepared,
     #[serde(skip)]
-    document: Document,
-    #[serde(skip)]
-    word_ranges: Vec<Range<usize>>,
+    rewrite_threshold: f32,
     clusters: Vec<Entity>,
 }
 
@@ -29,6 +28,8 @@ pub struct Resolution {
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Entity {
     mentions: Vec<Mention>,
+    representative: usize,
+    name: Option<String>,
 }
 
 /// A stretch of text that refers to an [`Entity`].
@@ -46,9 +47,15 @@ pub struct Mention {
 }
 
 impl Resolution {
-    pub(crate) fn new(prepared: Prepared, chains: &[Chain]) -> Result<Self, Error> {
-        let Prepared { text, mut document, word_ranges, turns } = prepared;
-        let offsets = CharOffsets::new(&text);
+    /// The result of decoding a document's own words. Training chooses the rewrite threshold with it.
+    #[doc(hidden)]
+    pub fn from_chains(document: Document, chains: &[Chain]) -> Result<Self, Error> {
+        Self::new(Prepared::from_document(document)?, chains, 0.0)
+    }
+
+    pub(crate) fn new(mut prepared: Prepared, chains: &[Chain], rewrite_threshold: f32) -> Result<Self, Error> {
+        let Prepared { text, document, word_ranges, turns } = &mut prepared;
+        let offsets = CharOffsets::new(text);
         let chars = |byte: usize| offsets.offset(byte).expect("words and turns start and end on characters");
         let mention = |&link: &Link| {
             let span = link.span;
@@ -66,14 +73,32 @@ impl Resolution {
                 sentence: document.sentence_of(span.first()).unwrap_or(0),
             }
         };
-        let entities = chains.iter().map(|chain| Entity { mentions: chain.iter().map(mention).collect() }).collect();
+        let entities = chains.iter().map(|chain| Entity { mentions: chain.iter().map(mention).collect(), representative: 0, name: None }).collect();
         let links = chains.iter().flat_map(|chain| {
             chain.iter().filter_map(|link| Some((link.span, chain[link.antecedent?].span)))
         });
         (document.set_clusters(clusters(chains)))
             .and_then(|()| document.set_antecedents(links.collect()))
             .map_err(|error| Error::new(ErrorKind::Model, error))?;
-        Ok(Self { text, document, word_ranges, clusters: entities })
+        let mut resolution = Self { prepared, rewrite_threshold, clusters: entities };
+        let names = resolution.with_annotated(|annotated| annotated.entities());
+        for (entity, named) in resolution.clusters.iter_mut().zip(names) {
+            entity.representative = entity.mentions.partition_point(|mention| mention.span() < named.representative);
+            entity.name = named.name;
+        }
+        Ok(resolution)
+    }
+
+    pub(crate) fn with_annotated<T>(&self, work: impl FnOnce(Annotated<'_>) -> T) -> T {
+        let Prepared { text, document, word_ranges, .. } = &self.prepared;
+        let scores: Vec<Vec<f32>> = self.clusters.iter().map(|entity| entity.mentions.iter().map(Mention::score).collect()).collect();
+        let annotated = Annotated::new(text, document, word_ranges, document.clusters()).and_then(|plain| plain.with_scores(&scores));
+        work(annotated.expect("the ranges were checked, and the clusters and scores are the decoder's"))
+    }
+
+    /// The [`text`](Self::text) with pronouns replaced by their entities' names.
+    pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
+        self.with_annotated(|annotated| annotated.rewrite(options.or_threshold(self.rewrite_threshold)))
     }
 
     /// The clusters, in the order of their first mentions.
@@ -83,22 +108,27 @@ impl Resolution {
 
     /// The text as given. Turns are joined by blank lines, and the caller's tokens by spaces.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.prepared.text
     }
 
     /// The words and sentences, with the clusters and links that were found.
     pub fn document(&self) -> &Document {
-        &self.document
+        &self.prepared.document
     }
 
     /// Where each word lies in [`text`](Self::text), in bytes.
     pub fn word_ranges(&self) -> &[Range<usize>] {
-        &self.word_ranges
+        &self.prepared.word_ranges
+    }
+
+    /// Where each turn of a dialogue lies in [`text`](Self::text), in bytes. Other input has none.
+    pub fn turn_ranges(&self) -> &[Range<usize>] {
+        &self.prepared.turns
     }
 
     /// Takes the [`document`](Self::document).
     pub fn into_document(self) -> Document {
-        self.document
+        self.prepared.document
     }
 }
 
@@ -106,6 +136,17 @@ impl Entity {
     /// The mentions, in text order.
     pub fn mentions(&self) -> &[Mention] {
         &self.mentions
+    }
+
+    /// The mention that says most: a name, else a nominal, else the first.
+    pub fn representative(&self) -> &Mention {
+        &self.mentions[self.representative]
+    }
+
+    /// What would stand in for a pronoun: "the cat" for "A cat that purred". A cluster of only
+    /// pronouns has no name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 }
 
@@ -172,6 +213,7 @@ impl Serialize for Mention {
         map.serialize_entry("end", &self.chars.end)?;
         // Rounded up, so that a score which passed a threshold never prints below it.
         map.serialize_entry("score", &((f64::from(self.score()) * 1e4).ceil() / 1e4))?;
+        map.serialize_entry("span", &self.span())?;
         map.serialize_entry("kind", &self.kind)?;
         map.serialize_entry("sentence", &self.sentence)?;
         map.serialize_entry("antecedent", &self.antecedent())?;

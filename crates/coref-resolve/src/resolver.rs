@@ -29,6 +29,13 @@ impl Resolver {
         Builder::default()
     }
 
+    /// A resolver with another [refinement](Builder::refinement) that shares this one's model and threads.
+    pub fn with_refinement(&self, settings: impl Into<Option<coref_refine::Settings>>) -> Result<Self, Error> {
+        let options = Options { refinement: settings.into(), ..self.options };
+        options.validate()?;
+        Ok(Self { options, ..self.clone() })
+    }
+
     /// Resolves one document: a string, a [`Document`](coref_core::Document), or any other [`Input`].
     pub fn resolve(&self, input: impl Into<Input>) -> Result<Resolution, Error> {
         let input = input.into();
@@ -57,7 +64,7 @@ impl Resolver {
         cancellation.check()?;
         let prepared = input.prepare()?;
         let chains = decode(&self.model, &prepared.document, self.options, &cancellation)?;
-        Resolution::new(prepared, &chains)
+        Resolution::new(prepared, &chains, self.model.config().decoding.rewrite_threshold)
     }
 }
 

@@ -131,6 +131,24 @@ impl Config {
         Self { model: ModelConfig::small(), training, ..plain }
     }
 
+    /// RoBERTa, with its top layers trained, under the built-in model's ranker.
+    pub fn base() -> Self {
+        let mut config = Self { model: ModelConfig::base(), ..Self::small() };
+        let training = &mut config.training;
+        (training.length, training.learning_rate) = (Length::Epochs(8), 0.0015);
+        // Fragments differ from step to step, so their frozen layers would never be found in the cache.
+        training.fragments = 0.0;
+        config
+    }
+
+    /// These settings for [fine-tuning](crate::Trainer::init): a short run at a lower rate.
+    pub fn for_fine_tuning(mut self) -> Self {
+        let training = &mut self.training;
+        (training.length, training.learning_rate, training.warm_up) = (Length::Epochs(20), 0.0005, 10);
+        training.fragments = 0.0;
+        self
+    }
+
     /// A cheaper form of `small` with no tag losses, for comparing features.
     pub fn quick() -> Self {
         let Self { mut model, mut training, format_version } = Self::small();

@@ -1,9 +1,8 @@
 //! Makes a word table from a BERT checkpoint's input embeddings.
 
-use std::path::Path;
-
 use candle_core::Tensor;
-use coref_model::{WordTable, files};
+use coref_model::config::Checkpoint;
+use coref_model::{Sources, WordTable, files};
 use coref_ops::{Term, Weights, dot_table, sum_terms};
 use nalgebra::DMatrix;
 
@@ -12,8 +11,9 @@ use crate::error::{Error, Result};
 /// The dimensions that are kept.
 const SIZE: usize = 192;
 
-/// Centres the embeddings in a folder's `model.safetensors`, and keeps their principal components.
-pub(crate) fn word_table(folder: &Path) -> Result<WordTable> {
+/// Centres the embeddings in a checkpoint's `model.safetensors`, and keeps their principal components.
+pub(crate) fn word_table(checkpoint: &Checkpoint, sources: &Sources) -> Result<WordTable> {
+    let folder = sources.fetch(checkpoint, &[("model.safetensors", None), ("vocab.txt", None)])?;
     let path = folder.join("model.safetensors");
     let (tensors, _) = files::decode_tensors(&path, &files::read(&path)?)?;
     let Some((_, rows)) = tensors.iter().find(|(name, _)| name.ends_with("word_embeddings.weight")) else {

@@ -20,6 +20,8 @@ mod config;
 mod dataset;
 mod embeddings;
 mod error;
+pub mod evaluation;
+pub mod experiments;
 mod fit;
 mod labels;
 mod ranker_task;

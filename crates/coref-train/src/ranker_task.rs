@@ -72,7 +72,7 @@ impl RankerTask<'_> {
     }
 
     fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Vec<Lesson<'_>> {
-        let (training, Example { document, mentions, scheme }) = (&self.config.training, self.example(step));
+        let (training, Example { document, mentions, scheme, model_labelled }) = (&self.config.training, self.example(step));
         let range = excerpt(document, self.config, rng);
         let ranges = if rng.random_bool(training.fragments) { fragments(document, range, rng) } else { vec![range] };
         let schemes = &self.config.model.words.other_schemes;
@@ -80,7 +80,7 @@ impl RankerTask<'_> {
         let (hide_genre, hide_speakers) = (rng.random_bool(training.hide_genre), rng.random_bool(training.hide_speakers));
         let lesson = |range| Lesson {
             passage: Passage::new(document, range),
-            gold: Some(Gold { clusters: document.clusters(), mentions }),
+            gold: Some(Gold { clusters: document.clusters(), mentions, is_complete: !model_labelled }),
             scheme: schemes.iter().position(|name| Some(name) == scheme.as_ref()).map_or(0, |at| at + 1),
             genre: document.genre().filter(|_| !hide_genre),
             show_speakers: !hide_speakers,

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coref_core::Document;
-use coref_model::{Learner, Lexicon, Model, Parameters, Tagger, Tensors, WordTable, files};
+use coref_model::config::Checkpoint;
+use coref_model::{Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files};
 use coref_resolve::{ModelSource, load, thread_pool};
 
 use crate::checkpoint::{Run, State};
@@ -15,6 +16,7 @@ use crate::tagger_task::{TaggerTask, tagger_config};
 use crate::{Config, Dataset, Error, Event, Report, embeddings, labels, tuning};
 
 const CHECKPOINT: &str = "checkpoint.safetensors";
+const CACHE: &str = "encoder-cache";
 const TAGGER_CHECKPOINT: &str = "tagger-checkpoint.safetensors";
 
 /// One training run.
@@ -24,7 +26,8 @@ pub struct Trainer {
     config: Config,
     data: Dataset,
     init: Option<ModelSource>,
-    embeddings: Option<PathBuf>,
+    embeddings: Option<Checkpoint>,
+    sources: Sources,
     threads: usize,
     restart: bool,
     pub(crate) tagger_checkpoint: Option<PathBuf>,
@@ -33,7 +36,7 @@ pub struct Trainer {
 impl Trainer {
     /// A run from random weights, with the built-in word table, on every core.
     pub fn new(config: Config, data: Dataset) -> Self {
-        Self { config, data, init: None, embeddings: None, threads: 0, restart: false, tagger_checkpoint: None }
+        Self { config, data, init: None, embeddings: None, sources: Sources::default(), threads: 0, restart: false, tagger_checkpoint: None }
     }
 
     /// Fine-tunes this model. Its architecture takes the place of the configuration's.
@@ -41,9 +44,28 @@ impl Trainer {
         Self { init: Some(model), ..self }
     }
 
-    /// Makes the word table from an uncased BERT checkpoint: a folder with `model.safetensors` and `vocab.txt`.
-    pub fn embeddings(self, folder: impl Into<PathBuf>) -> Self {
-        Self { embeddings: Some(folder.into()), ..self }
+    /// Makes the word table from an uncased BERT checkpoint's `model.safetensors` and `vocab.txt`.
+    pub fn embeddings(self, checkpoint: Checkpoint) -> Self {
+        Self { embeddings: Some(checkpoint), ..self }
+    }
+
+    /// Reads the pretrained encoder from this folder, instead of where the configuration says.
+    pub fn encoder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.sources.encoder = Some(folder.into());
+        self
+    }
+
+    /// Keeps the output of a transformer's frozen layers in this folder, for other runs to share.
+    /// Without it they are kept in the model's folder until the run ends.
+    pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.sources.cache = Some(folder.into());
+        self
+    }
+
+    /// Hears of the bytes that arrive while a checkpoint is fetched.
+    pub fn on_download(mut self, listener: impl Fn(Download<'_>) + Send + Sync + 'static) -> Self {
+        self.sources.on_download = Some(Arc::new(listener));
+        self
     }
 
     /// The number of threads; 0 is one for each core.
@@ -61,12 +83,23 @@ impl Trainer {
     /// If `out` has a checkpoint of the same run, training goes on from there. If the listener
     /// breaks, a checkpoint is written and the error [is stopped](Error::is_stopped).
     pub fn run(
-        self,
+        mut self,
         out: impl AsRef<Path>,
         mut listener: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
     ) -> std::result::Result<Report, Error> {
         let out = out.as_ref();
-        thread_pool(self.threads)?.install(|| self.train(out, &mut listener))
+        let own_cache = self.sources.cache.is_none().then(|| self.sources.cache.insert(out.join(CACHE)).clone());
+        let report = thread_pool(self.threads)?.install(|| self.train(out, &mut listener))?;
+        if let Some(cache) = own_cache.filter(|cache| cache.exists()) {
+            std::fs::remove_dir_all(&cache).map_err(|error| coref_model::Error::file(cache, error))?;
+        }
+        Ok(report)
+    }
+
+    /// Makes every check of the data, the settings and the files that they name, without training.
+    pub(crate) fn check(mut self) -> Result<()> {
+        self.check_data()?;
+        thread_pool(self.threads)?.install(|| self.open_model()).map(drop)
     }
 
     fn train(mut self, out: &Path, listener: Listener<'_>) -> Result<Report> {
@@ -83,6 +116,10 @@ impl Trainer {
         let (mut tagger, mut start) = (tagger, Tensors::new());
         for (name, tensor) in initial.iter().flatten() {
             if name.starts_with("tagger") { &mut tagger } else { &mut start }.insert(name.clone(), tensor.clone());
+        }
+        if initial.is_none() {
+            let documents: Vec<_> = data.train.iter().map(|example| &example.document).collect();
+            start = lexicon.starting_weights(&config.model, &documents)?;
         }
         let parameters = Parameters::trainable(start, config.training.seed);
         let learner = Learner::new(&parameters, &config.model, &lexicon, labels::objective(config, &data))?;
@@ -128,7 +165,7 @@ impl Trainer {
             if self.embeddings.is_some() {
                 return Err(Error::new("a model that is fine-tuned keeps its word table, so it takes no embeddings"));
             }
-            let model = load(source)?;
+            let model = load(source, &self.sources)?;
             self.config.model = model.config().clone();
             let known = &self.config.model.words.other_schemes;
             let mut schemes = self.data.train.iter().chain(&self.data.extra).filter_map(|e| e.scheme.as_ref());
@@ -139,11 +176,11 @@ impl Trainer {
         }
         labels::complete(&mut self.config, &self.data)?;
         let table: Option<Arc<WordTable>> = match &self.embeddings {
-            Some(folder) => Some(Arc::new(embeddings::word_table(folder)?)),
-            None if self.config.model.words.table => load(&ModelSource::Small)?.lexicon().table(),
+            Some(checkpoint) => Some(Arc::new(embeddings::word_table(checkpoint, &self.sources)?)),
+            None if self.config.model.words.table => load(&ModelSource::default(), &Sources::default())?.lexicon().table(),
             None => None,
         };
-        Ok((Arc::new(Lexicon::open(&mut self.config.model, table)?), None))
+        Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
     }
 
     /// Checks that the folder is ours to write in.
@@ -154,7 +191,7 @@ impl Trainer {
             return existing.try_for_each(|path| std::fs::remove_file(path).map_err(|e| coref_model::Error::file(path, e).into()));
         }
         let is_free = !out.exists() || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        if is_free || existing.next().is_some() {
+        if is_free || existing.next().is_some() || out.join(CACHE).exists() {
             return Ok(());
         }
         Err(Error::new(format_args!("{}: it exists, and holds no checkpoint to resume", out.display())))
@@ -187,7 +224,7 @@ fn annotate(model: &Model, data: &mut Dataset) -> Result<()> {
 }
 
 /// A hash of the documents' words and clusters, and of the starting weights.
-fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<String> {
+pub(crate) fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<String> {
     let hash = |document: &Document| {
         let spans: Vec<_> = document.clusters().iter().map(|cluster| cluster.spans()).collect();
         Ok(files::sha256(&serde_json::to_vec(&(document.words(), spans))?))

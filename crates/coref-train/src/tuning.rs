@@ -1,16 +1,18 @@
 //! Scores on dev, and the decoder's settings that are chosen there.
 
-use std::collections::HashMap;
-
 use coref_core::Document;
 use coref_metrics::{Counts, Scores, Singletons};
 use coref_model::Model;
 use coref_model::config::DecodingConfig;
-use coref_resolve::Cancellation;
+use coref_resolve::{Cancellation, Resolution, RewriteOptions};
 use coref_resolve::decode::{Chain, Options, clusters, decode_with};
 use rayon::prelude::*;
 
 use crate::error::Result;
+use crate::evaluation::{Replacements, cluster_numbers};
+
+/// The share of replacements that should be right.
+const REWRITE_PRECISION: f64 = 0.85;
 
 /// Nearest to the trained value first, so that it wins a tie.
 const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
@@ -30,7 +32,7 @@ pub(crate) fn score(model: &Model, settings: &DecodingConfig, documents: &[Docum
     Ok(score_predictions(documents, &predict(model, settings, documents)?))
 }
 
-/// The model's settings with the best dummy score and a calibration, and their scores.
+/// The model's settings with the best dummy score, a calibration and a rewrite threshold, and their scores.
 pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingConfig, Scores)> {
     let attempt = |dummy_score: f32| -> Result<_> {
         let mut settings = model.config().decoding.clone();
@@ -46,13 +48,25 @@ pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingCon
     let (scores, mut settings, predictions) = best;
     let links = documents.iter().zip(&predictions).flat_map(|(key, chains)| judged_links(key, chains));
     settings.calibration = calibrate(&links.collect::<Vec<_>>());
+    settings.rewrite_threshold = rewrite_threshold(documents, &predict(model, &settings, documents)?)?;
     Ok((settings, scores))
+}
+
+/// The lowest threshold at which enough replacements are right, or a high one if none will do.
+fn rewrite_threshold(documents: &[Document], predictions: &[Vec<Chain>]) -> Result<f32> {
+    let resolutions = documents.iter().zip(predictions).map(|(key, chains)| Resolution::from_chains(key.clone(), chains));
+    let resolutions = resolutions.collect::<std::result::Result<Vec<_>, _>>()?;
+    let is_enough = |&threshold: &f32| {
+        let options = RewriteOptions::default().threshold(threshold);
+        let counts = documents.iter().zip(&resolutions).map(|(key, found)| Replacements::new(key, found, options));
+        counts.sum::<Replacements>().precision() >= REWRITE_PRECISION
+    };
+    Ok((0..45u8).map(|step| f32::from(step) / 50.0).find(is_enough).unwrap_or(0.9))
 }
 
 /// Each link's log odds, and whether both its ends are in one gold cluster.
 fn judged_links(key: &Document, chains: &[Chain]) -> Vec<(f64, bool)> {
-    let numbered = key.clusters().iter().enumerate();
-    let gold: HashMap<_, _> = numbered.flat_map(|(at, cluster)| cluster.spans().iter().map(move |span| (span, at))).collect();
+    let gold = cluster_numbers(key);
     let links = chains.iter().flat_map(|chain| chain.iter().filter_map(|link| Some((link, &chain[link.antecedent?]))));
     let judged = links.map(|(link, antecedent)| {
         let (score, cluster) = (f64::from(link.score).clamp(1e-7, 1.0 - 1e-7), gold.get(&link.span));

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use coref_corpus::{Format, Record, Writer};
+use anyhow::{Result, bail};
+use coref_corpus::{Format, Writer};
 
-use crate::input::{InputArgs, one_of};
+use crate::input::{InputArgs, cut_raw_text, one_of};
 use crate::output::OutputArgs;
 use crate::report;
 
@@ -58,11 +58,4 @@ pub fn run(args: Args) -> Result<()> {
         bail!("the input holds no documents");
     }
     output.finish()
-}
-
-fn cut_raw_text(record: &mut Record) -> Result<()> {
-    let (None, Some(text)) = (record.document(), record.text()) else { return Ok(()) };
-    let place = || record.location().map(ToString::to_string).unwrap_or_default();
-    let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
-    Ok(record.set_document(document)?)
 }

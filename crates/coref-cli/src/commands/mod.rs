@@ -1,8 +1,10 @@
 //! The commands, one to a file.
 
 mod analyze;
+mod completions;
 mod convert;
 mod evaluate;
+mod experiment;
 mod resolve;
 mod score;
 mod scorer;
@@ -28,11 +30,18 @@ pub enum Command {
     /// Build an index of Wikipedia, and link names with it
     #[command(subcommand)]
     Wiki(wiki::Command),
+    /// Run the experiments of the two papers
+    #[command(subcommand)]
+    Experiment(Box<experiment::Command>),
+    /// Print a script that completes commands in a shell
+    Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Completions(args) => completions::run(args),
+            Self::Experiment(command) => experiment::run(*command),
             Self::Resolve(args) => resolve::run(args),
             Self::Evaluate(args) => evaluate::run(args),
             Self::Train(args) => train::run(*args),

@@ -15,7 +15,7 @@ use super::{Table, percent, scope};
 pub struct SummaryArgs {
     /// Write one JSON object, with scores as fractions
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     /// Add each document's scores
     #[arg(long)]

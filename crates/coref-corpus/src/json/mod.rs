@@ -1,4 +1,4 @@
-//! JSON lines: raw `{"id", "text"}`, or e2e-coref's `{"doc_key", "sentences", "clusters"}`.
+//! JSON lines: raw `{"id", "text"}`, a dialogue's `{"id", "turns"}`, or e2e-coref's `{"doc_key", "sentences", "clusters"}`.
 
 mod object;
 mod read;
@@ -11,6 +11,7 @@ pub(crate) use write::{encode, with_results};
 const ID: &str = "id";
 const DOC_KEY: &str = "doc_key";
 const TEXT: &str = "text";
+const TURNS: &str = "turns";
 const GENRE: &str = "genre";
 const SENTENCES: &str = "sentences";
 const SPEAKERS: &str = "speakers";

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use coref_core::Turn;
 use coref_core::column::{CATEGORIES, NER_TAGS, POS_TAGS};
 use coref_core::limits::MAX_TEXT_BYTES;
 use serde::de::IgnoredAny;
@@ -70,13 +71,28 @@ impl Line<'_> {
             }
             (_, Err(cause)) => return Err(error(cause)),
             (Ok(None), Ok(None)) => {
-                return Err(location.error("the line has neither `text` nor `sentences`"));
+                let turns = self.turns().map_err(error)?;
+                record.turns = Some(turns.ok_or_else(|| location.error("the line has no `text`, `turns` or `sentences`"))?);
             }
         }
         let (has_words, has_prediction) = (record.document.is_some(), record.prediction.is_some());
         record.source =
             record::Source::Json(Source { object: self.object, has_words, has_prediction });
         Ok(record)
+    }
+
+    fn turns(&self) -> Result<Option<Vec<Turn>>, String> {
+        #[derive(serde::Deserialize)]
+        struct Given {
+            speaker: Option<Box<RawValue>>,
+            text: String,
+        }
+        let given = self.object.parse::<Vec<Given>>(TURNS).map_err(|cause| format!("{cause}; a turn is {{\"speaker\", \"text\"}}"))?;
+        let turn = |Given { speaker, text }| match speaker {
+            Some(speaker) => Ok(Turn::new(string_or_number("speaker", &speaker)?, text)),
+            None => Ok(Turn::anonymous(text)),
+        };
+        given.map(|given| given.into_iter().map(turn).collect()).transpose()
     }
 
     fn name(&self) -> Result<Option<String>, String> {

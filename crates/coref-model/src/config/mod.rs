@@ -1,12 +1,14 @@
 //! The settings of the span ranker. Start from a preset and change its fields.
 
 mod presets;
+mod transformer;
 mod validate;
 
 use std::path::PathBuf;
 
 pub use coref_features::{Combination, Comparison, PairCategory, SurfaceFeature};
 use serde::{Deserialize, Serialize};
+pub use transformer::{Checkpoint, TransformerConfig};
 
 /// The whole architecture.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub enum Activation {
 pub struct WordConfig {
     /// Whether to use the mean of the word's pieces in the model's frozen word table.
     pub table: bool,
+    /// A pretrained encoder.
+    pub transformer: Option<TransformerConfig>,
     /// Files of fixed vectors in GloVe's text layout.
     pub vectors: Vec<OutsideFile>,
     /// A character CNN.
@@ -218,6 +222,10 @@ pub struct DecodingConfig {
     pub by_cluster: bool,
     /// The slope and intercept that turn a link's log odds into calibrated ones.
     pub calibration: [f32; 2],
+    /// Whether a cluster is kept from holding both "he" and "she".
+    pub gender_agreement: bool,
+    /// The least probability of a replacement, unless the caller gives another.
+    pub rewrite_threshold: f32,
     /// About the most words read at once. A longer document is read in several windows.
     pub window: usize,
     /// The most spans that are remembered from earlier windows.
@@ -233,6 +241,14 @@ impl ModelConfig {
         names.sort_unstable();
         names.dedup();
         names
+    }
+
+    /// Makes relative paths start at a model's folder.
+    pub(crate) fn anchor(&mut self, folder: &std::path::Path) {
+        self.outside_files().for_each(|file| file.path = folder.join(&file.path));
+        if let Some(TransformerConfig { checkpoint: Checkpoint::Folder(path), .. }) = &mut self.words.transformer {
+            *path = folder.join(&*path);
+        }
     }
 
     pub(crate) fn outside_files(&mut self) -> impl Iterator<Item = &mut OutsideFile> {

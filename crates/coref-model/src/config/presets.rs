@@ -18,6 +18,7 @@ impl ModelConfig {
         Self {
             words: WordConfig {
                 table: false,
+                transformer: None,
                 vectors: Vec::new(),
                 characters: Some(CharacterConfig { size: 8, widths: vec![3, 4, 5], filters: 50 }),
                 surface: Vec::new(),
@@ -60,6 +61,8 @@ impl ModelConfig {
                 dummy_score: 0.0,
                 by_cluster: false,
                 calibration: [1.0, 0.0],
+ gender_agreement: false,
+ rewrite_threshold: 0.5,
                 window: 16_384,
                 memory: 1024,
             },
@@ -68,6 +71,15 @@ impl ModelConfig {
             feature_size: 20,
             tagged_columns: Vec::new(),
         }
+    }
+
+    /// RoBERTa under the built-in model's ranker.
+    pub fn base() -> Self {
+        let mut model = Self::small();
+        model.words.table = false;
+        model.words.transformer = Some(TransformerConfig::new(Checkpoint::Hub("FacebookAI/roberta-base".into())));
+        model.context.layers = 1;
+        model
     }
 
     /// The built-in model.

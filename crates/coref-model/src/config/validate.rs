@@ -61,6 +61,15 @@ impl ModelConfig {
         if let Some(categories) = &words.categories {
             within("the length of words.categories.vectors", categories.vectors.len(), 1..=16)?;
         }
+        within("decoding.rewrite_threshold", decoding.rewrite_threshold, 0.0..=1.0)?;
+        if let Some(transformer) = &words.transformer {
+            within("words.transformer.tuned_layers", transformer.tuned_layers, 0..=transformer.layers)?;
+            within("words.transformer.rank", transformer.rank, 1..=MAX_SIZE)?;
+            within("words.transformer.max_tokens", transformer.max_tokens, 2 + coref_features::MAX_WORD_TOKENS..=MAX_SIZE)?;
+            if !transformer.taps.is_sorted_by(|a, b| a < b) || transformer.taps.last() != Some(&transformer.layers) {
+                return Err(Error::Invalid("`words.transformer.taps` must ascend, and end with the last of `layers`".into()));
+            }
+        }
         if context.residual && words.projection != Some(2 * context.hidden) {
             let cause = "`context.residual` needs `words.projection` to be twice `context.hidden`";
             return Err(Error::Invalid(cause.into()));

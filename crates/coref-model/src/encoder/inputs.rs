@@ -5,6 +5,7 @@ use coref_core::column::CATEGORIES;
 use coref_features::{Combination, Passage};
 use coref_ops::{Term, sum_terms};
 
+use super::Contextual;
 use super::characters::Characters;
 use crate::config::{ModelConfig, WordConfig};
 use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix};
@@ -16,6 +17,7 @@ use crate::{Error, Lexicon, Noise, Result};
 pub(super) struct Inputs {
     config: WordConfig,
     lexicon: Arc<Lexicon>,
+    contextual: Option<Contextual>,
     characters: Option<Characters>,
     /// A table for each surface feature, then one for the annotation schemes if there are several.
     surface: Vec<Tensor>,
@@ -39,6 +41,7 @@ impl Inputs {
         if config.categories.is_some() {
             parts.extend(lexicon.category_vectors.iter().map(|vectors| vectors.size()));
         }
+        parts.extend(lexicon.transformer.iter().map(|transformer| transformer.size()));
         parts.extend(config.characters.iter().flat_map(|c| c.widths.iter().map(|_| c.filters)));
         parts.extend(surface.first().map(|_| config.surface_size));
         parts.extend(config.columns.iter().map(|column| column.labels.len()));
@@ -46,10 +49,13 @@ impl Inputs {
             return Err(Error::Invalid("`words` needs some input, and each column some labels".into()));
         }
 
+        let contextual = config.transformer.as_ref().zip(lexicon.transformer.as_ref());
+        let contextual = contextual.map(|(config, transformer)| Contextual::new(scope.scope("transformer"), config, transformer));
         let characters = config.characters.as_ref().map(|c| Characters::new(scope.scope("characters"), model, c));
         let projection = config.projection.map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
         Ok(Self {
             lexicon: lexicon.clone(),
+            contextual: contextual.transpose()?,
             characters: characters.transpose()?,
             surface,
             projection: projection.transpose()?,
@@ -66,6 +72,9 @@ impl Inputs {
     /// `[words, size]`.
     pub fn embed(&self, passage: &Passage<'_>, scheme: usize, noise: &mut Noise) -> Result<Tensor> {
         let mut parts = self.fixed_vectors(passage, noise)?;
+        if let Some(contextual) = &self.contextual {
+            parts.push(contextual.embed(passage, noise)?);
+        }
         if let Some(characters) = &self.characters {
             parts.extend(characters.embed(passage)?);
         }

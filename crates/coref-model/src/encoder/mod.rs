@@ -2,6 +2,7 @@
 
 mod characters;
 mod context;
+mod contextual;
 mod inputs;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use candle_core::Tensor;
 use coref_features::Passage;
 
 use self::context::Context;
+pub(crate) use self::contextual::Contextual;
 use self::inputs::Inputs;
 use crate::config::ModelConfig;
 use crate::parameters::Scope;

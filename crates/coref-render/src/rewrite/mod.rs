@@ -16,7 +16,7 @@ use crate::naming::Names;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct RewriteOptions {
     nominals: bool,
-    threshold: f32,
+    threshold: Option<f32>,
 }
 
 impl RewriteOptions {
@@ -25,9 +25,16 @@ impl RewriteOptions {
         Self { nominals, ..self }
     }
 
-    /// A mention that scores less than this is not replaced, and gives no name.
+    /// A mention that scores less than this is not replaced, and gives no name. The default is
+    /// the model's own, chosen so that about 85% of replacements are right.
     pub fn threshold(self, threshold: f32) -> Self {
-        Self { threshold, ..self }
+        Self { threshold: Some(threshold), ..self }
+    }
+
+    /// These options with a threshold, unless they have one.
+    #[doc(hidden)]
+    pub fn or_threshold(self, threshold: f32) -> Self {
+        self.threshold(self.threshold.unwrap_or(threshold))
     }
 }
 
@@ -42,12 +49,13 @@ impl Annotated<'_> {
     /// Replaces pronouns by their cluster's name, in time linear in the text and its mentions.
     pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
         let words = Words::new(*self);
-        let names = Names::new(&words, options.threshold);
+        let threshold = options.threshold.unwrap_or(0.0);
+        let names = Names::new(&words, threshold);
         let (mut text, mut edits) = (String::with_capacity(self.text.len()), Vec::new());
         let (mut copied, mut next_word) = (0, 0);
         for &mention in &words.mentions {
             let first = mention.span.first();
-            let is_sure = mention.confidence() >= options.threshold;
+            let is_sure = mention.confidence() >= threshold;
             if first < next_word || !is_sure || is_equated(&words, mention) {
                 continue;
             }

@@ -1,4 +1,5 @@
 use coref_core::Span;
+use coref_core::english::PronounClass;
 use coref_features::Profile;
 use coref_model::Pairs;
 use coref_model::config::DecodingConfig;
@@ -14,6 +15,8 @@ struct Decision {
     root: usize,
     /// For a root, the number of spans in its cluster.
     size: usize,
+    /// For a root, how many more masculine pronouns its cluster has than feminine ones.
+    gender: isize,
 }
 
 /// Gives each span its antecedent, in text order.
@@ -53,21 +56,27 @@ impl<'a> Linker<'a> {
         let new = &profiles[profiles.len() - pairs.groups().len()..];
         for (profile, group) in new.iter().zip(pairs.groups()) {
             let antecedents = pairs.antecedents()[group.clone()].iter().map(|&at| profiles[at as usize].ordinal);
-            self.decide(profile.span, antecedents, &scores[group.clone()]);
+            let gender = match profile.pronoun.filter(|_| self.settings.gender_agreement) {
+                Some(PronounClass::Masculine) => 1,
+                Some(PronounClass::Feminine) => -1,
+                _ => 0,
+            };
+            self.decide(profile.span, gender, antecedents, &scores[group.clone()]);
         }
     }
 
-    fn decide(&mut self, span: Span, antecedents: impl Iterator<Item = usize>, scores: &[f32]) {
-        let mut decision = Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1 };
-        if let Some((offer, score)) = self.choose(antecedents, scores).filter(|&(_, score)| score >= self.threshold) {
+    fn decide(&mut self, span: Span, gender: isize, antecedents: impl Iterator<Item = usize>, scores: &[f32]) {
+        let mut decision = Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, gender };
+        if let Some((offer, score)) = self.choose(gender, antecedents, scores).filter(|&(_, score)| score >= self.threshold) {
             decision = Decision { antecedent: Some(offer.best.1), score, root: offer.root, ..decision };
             self.decisions[offer.root].size += 1;
+            self.decisions[offer.root].gender += gender;
         }
         self.decisions.push(decision);
     }
 
     /// The cluster that beats the dummy, if any does, and its probability.
-    fn choose(&self, antecedents: impl Iterator<Item = usize>, scores: &[f32]) -> Option<(Offer, f32)> {
+    fn choose(&self, gender: isize, antecedents: impl Iterator<Item = usize>, scores: &[f32]) -> Option<(Offer, f32)> {
         let DecodingConfig { dummy_score, by_cluster, calibration: [slope, intercept], .. } = *self.settings;
         let top = scores.iter().copied().fold(dummy_score, f32::max);
         let mut offers: Vec<Offer> = Vec::new();
@@ -83,7 +92,8 @@ impl<'a> Linker<'a> {
             }
         }
         let strength = |offer: &Offer| if by_cluster { offer.mass } else { offer.best.0 };
-        let winner = *offers.iter().max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
+        let agreeing = offers.iter().filter(|offer| self.decisions[offer.root].gender * gender >= 0);
+        let winner = *agreeing.max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
         if strength(&winner) <= (dummy_score - top).exp() {
             return None;
         }
@@ -122,7 +132,7 @@ mod tests {
         let mut linker = Linker::new(&settings, threshold);
         let last = [3f32, 4.0, 2.0].map(f32::ln);
         for (word, scores) in [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate() {
-            linker.decide(Span::new(word, word).unwrap(), 0..scores.len(), scores);
+            linker.decide(Span::new(word, word).unwrap(), 0, 0..scores.len(), scores);
         }
         linker.into_chains()
     }
@@ -137,6 +147,17 @@ mod tests {
         let by_cluster = chains(true, 0.0);
         assert_eq!(links(&by_cluster), [[(0, None), (2, Some(0)), (4, Some(0))]]);
         assert!((by_cluster[0][2].score - 5.0 / 10.0).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_pronoun_passes_over_a_cluster_of_the_other_gender() {
+        let settings = ModelConfig::lee2017().decoding;
+        let mut linker = Linker::new(&settings, 0.0);
+        // Tom, Mira, he, she: both pronouns like Tom best.
+        for (word, (gender, scores)) in [(0, &[][..]), (0, &[-5.0]), (1, &[3.0, 1.0]), (-1, &[3.0, 1.0, 0.0])].into_iter().enumerate() {
+            linker.decide(Span::new(word, word).unwrap(), gender, 0..scores.len(), scores);
+        }
+        assert_eq!(links(&linker.into_chains()), [[(0, None), (2, Some(0))], [(1, None), (3, Some(0))]]);
     }
 
     #[test]

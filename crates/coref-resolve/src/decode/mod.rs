@@ -14,7 +14,7 @@ use coref_model::{Model, Spans};
 use rayon::prelude::*;
 
 use self::linker::Linker;
-use crate::{Cancellation, Error};
+use crate::{Cancellation, Error, ErrorKind};
 
 /// The user's choices about decoding.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,6 +23,20 @@ pub struct Options {
     pub threshold: f32,
     /// Cluster modification.
     pub refinement: Option<coref_refine::Settings>,
+}
+
+impl Options {
+    pub(crate) fn validate(self) -> Result<(), Error> {
+        let Self { threshold, refinement } = self;
+        if !(0.0..=1.0).contains(&threshold) {
+            let cause = format!("the threshold is {threshold}, but must be from 0 to 1");
+            return Err(Error::new(ErrorKind::Settings, cause));
+        }
+        if refinement.is_some_and(|settings| !settings.margin.is_finite()) {
+            return Err(Error::new(ErrorKind::Settings, "the refinement's margin is not a finite number"));
+        }
+        Ok(())
+    }
 }
 
 /// One mention of a cluster.
@@ -74,7 +88,11 @@ pub fn decode_with(
                 None => window.clone(),
             };
             let pairs = model.choose_pairs(&spans, spans.profiles().len() - window.profiles().len())?;
-            linker.link(spans.profiles(), &pairs, &model.score_pairs(&spans, &pairs, document.genre())?);
+            let scores = model.score_pairs(&spans, &pairs, document.genre())?;
+            if !scores.iter().all(|score| score.is_finite()) {
+                return Err(Error::new(ErrorKind::Model, "the model gave a score that is not a number"));
+            }
+            linker.link(spans.profiles(), &pairs, &scores);
             archive.extend(options.refinement.map(|_| window));
             last = Some(spans);
         }

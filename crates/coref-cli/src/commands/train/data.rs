@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use coref::Document;
-use coref::corpus::{ReadOptions, Split};
+use coref::corpus::{ReadOptions, Record, Split};
 use coref::train::{Dataset, Example};
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, cut_raw_text};
 use crate::report;
 
 /// Without dev documents, one training document in this many is held out.
@@ -25,9 +25,13 @@ pub struct DataArgs {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     extra: Vec<PathBuf>,
 
-    /// The same, for documents annotated by other guidelines than the output should follow
-    #[arg(long, value_name = "FILE", num_args = 1..)]
+    /// The same, for corpora that each follow other guidelines than the output should
+    #[arg(long, value_name = "CORPUS", num_args = 1..)]
     other_scheme: Vec<PathBuf>,
+
+    /// The same, for the output of `coref resolve` with a stronger model
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    distil: Vec<PathBuf>,
 
     /// Text of the target domain, for the domain adversary
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -60,16 +64,27 @@ impl DataArgs {
         for path in corpora.chain(&self.dev) {
             data.dev.extend(self.examples(path, Split::Dev)?.into_iter().map(|example| example.document));
         }
-        for (paths, scheme) in [(&self.extra, None), (&self.other_scheme, Some("other"))] {
-            for path in paths {
-                for mut example in self.examples(path, Split::Train)? {
-                    example.scheme = scheme.map(String::from);
-                    data.extra.push(example);
-                }
+        for path in &self.extra {
+            data.extra.extend(self.examples(path, Split::Train)?);
+        }
+        for (path, number) in self.other_scheme.iter().zip(1..) {
+            for mut example in self.examples(path, Split::Train)? {
+                example.scheme = Some(format!("other {number}"));
+                data.extra.push(example);
+            }
+        }
+        for path in &self.distil {
+            for document in self.documents(path, |record| Ok(record.into_response()?))? {
+                let mut example = Example::from(document);
+                example.model_labelled = true;
+                data.extra.push(example);
             }
         }
         for path in &self.unlabelled {
-            data.unlabelled.extend(self.documents(path, true)?);
+            data.unlabelled.extend(self.documents(path, |mut record| {
+cut_raw_text(&mut record)?;
+Ok(record.into_document()?)
+})?);
         }
 
         for genre in &self.skip_genres {
@@ -98,16 +113,12 @@ impl DataArgs {
         if has_splits(path) {
             return Ok(Example::read_split(path, split)?);
         }
-        Ok(self.documents(path, false)?.into_iter().map(Example::from).collect())
+        Ok(self.documents(path, |record| Ok(record.into_document()?))?.into_iter().map(Example::from).collect())
     }
 
-    fn documents(&self, path: &Path, takes_raw_text: bool) -> Result<Vec<Document>> {
+    fn documents(&self, path: &Path, take: impl Fn(Record) -> Result<Document>) -> Result<Vec<Document>> {
         let mut records = self.input.records(&[path.to_owned()])?;
-        let documents = (&mut records).map(|record| match record.text() {
-            Some(text) if takes_raw_text && record.document().is_none() => Ok(coref_text::tokenize(text)?.into_parts().0),
-            _ => Ok(record.into_document()?),
-        });
-        let documents = documents.collect::<Result<_>>()?;
+        let documents = (&mut records).map(take).collect::<Result<_>>()?;
         records.finish()?;
         Ok(documents)
     }

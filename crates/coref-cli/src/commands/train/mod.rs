@@ -2,28 +2,20 @@
 
 mod data;
 mod progress;
+mod settings;
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use coref::ModelSource;
-use coref::train::model::OutsideFile;
-use coref::train::{AdversaryConfig, Config, Length, Trainer};
+use coref::train::model::Checkpoint;
+use coref::train::{AdversaryConfig, Config, Trainer};
 
 use self::data::DataArgs;
-use self::progress::Progress;
+pub use self::progress::Progress;
+pub use self::settings::{Preset, SettingsArgs};
 use crate::model::ThreadArgs;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Preset {
-    /// The built-in model
-    Small,
-    /// A cheaper form of it, for comparing features
-    Quick,
-    /// Lee et al. 2017; it needs --vectors
-    Lee2017,
-}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,37 +30,32 @@ pub struct Args {
     #[arg(long)]
     force: bool,
 
-    /// The settings to start from
-    #[arg(long, value_enum, default_value = "small")]
-    preset: Preset,
+    #[command(flatten)]
+    settings: SettingsArgs,
 
     /// Fine-tune this model: `small`, or a folder
     #[arg(long, value_name = "NAME|DIR", conflicts_with_all = ["preset", "vectors", "embeddings"])]
     init: Option<ModelSource>,
 
-    /// A JSON file of settings that replace the preset's. May be repeated
-    #[arg(long, value_name = "FILE")]
-    config: Vec<PathBuf>,
-
     /// Print every setting as JSON, and do not train
     #[arg(long)]
     print_config: bool,
-
-    /// Passes over the training documents
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    epochs: Option<u32>,
 
     /// The random seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
-    /// A file of word vectors in GloVe's text layout. May be repeated
-    #[arg(long, value_name = "FILE", required_if_eq("preset", "lee2017"))]
-    vectors: Vec<PathBuf>,
-
     /// Make the word table from this uncased BERT checkpoint, a folder or a Hugging Face name [default: the built-in table]
     #[arg(long, value_name = "NAME|DIR")]
-    embeddings: Option<String>,
+    embeddings: Option<Checkpoint>,
+
+    /// The BERT or RoBERTa checkpoint of --preset base, a folder or a Hugging Face name; with --init, a folder that holds the model's own
+    #[arg(long, value_name = "NAME|DIR")]
+    encoder: Option<Checkpoint>,
+
+    /// Keep the encoder's frozen output here, for other runs to share [default: in --out, until the run ends]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
 
     #[command(flatten)]
     threads: ThreadArgs,
@@ -76,19 +63,15 @@ pub struct Args {
 
 impl Args {
     fn config(&self) -> Result<Config> {
-        let mut config = match self.preset {
-            Preset::Small => Config::small(),
-            Preset::Quick => Config::quick(),
-            Preset::Lee2017 => Config::lee2017(),
-        };
-        config.training.adversary = self.data.has_unlabelled().then(AdversaryConfig::default);
-        config.model.words.vectors.extend(self.vectors.iter().map(OutsideFile::new));
-        for file in &self.config {
-            config = config.patched(file)?;
+        let mut config = self.settings.config(Preset::Small, |mut config| {
+            config.training.adversary = self.data.has_unlabelled().then(AdversaryConfig::default);
+            if self.init.is_some() { config.for_fine_tuning() } else { config }
+        })?;
+        if let Some(checkpoint) = self.encoder.clone().filter(|_| self.init.is_none()) {
+            let transformer = config.model.words.transformer.as_mut();
+            transformer.context("--encoder needs a model with a transformer, such as --preset base")?.checkpoint = checkpoint;
         }
-        let training = &mut config.training;
-        training.seed = self.seed.unwrap_or(training.seed);
-        training.length = self.epochs.map_or(training.length, |epochs| Length::Epochs(epochs as usize));
+        config.training.seed = self.seed.unwrap_or(config.training.seed);
         Ok(config)
     }
 }
@@ -98,12 +81,20 @@ pub fn run(args: Args) -> Result<()> {
     let Some(out) = args.out.as_ref().filter(|_| !args.print_config) else {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&config)?)?);
     };
-    let mut trainer = Trainer::new(config, args.data.read()?).threads(args.threads.count()).restart(args.force);
+    let mut trainer = Trainer::new(config, args.data.read()?).threads(args.threads.count()).restart(args.force).on_download(crate::download::progress());
     if let Some(model) = args.init {
-        trainer = trainer.init(model);
+        trainer = match args.encoder {
+            Some(Checkpoint::Folder(folder)) => trainer.encoder(folder),
+            Some(_) => bail!("with --init, --encoder must be a folder"),
+            None => trainer,
+        }
+        .init(model);
     }
-    if let Some(checkpoint) = &args.embeddings {
+    if let Some(checkpoint) = args.embeddings {
         trainer = trainer.embeddings(checkpoint);
+    }
+    if let Some(folder) = args.cache {
+        trainer = trainer.cache(folder);
     }
     let mut progress = Progress::default();
     let report = trainer.run(out, move |event| progress.show(event))?;

@@ -33,7 +33,7 @@ impl Progress {
         ControlFlow::Continue(())
     }
 
-    fn line(&self, text: &str) {
+    pub fn line(&self, text: &str) {
         // A closed standard error is no reason to lose a run.
         let _ = self.0.suspend(|| writeln!(std::io::stderr(), "{text}"));
     }

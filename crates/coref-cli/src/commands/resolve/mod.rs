@@ -1,0 +1,110 @@
+//! `coref resolve`
+
+mod batches;
+mod sink;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+use coref::{Input, RewriteOptions};
+use coref_corpus::Record;
+
+use self::batches::Batches;
+use self::sink::{Sink, Target};
+use crate::input::InputArgs;
+use crate::model::{ModelArgs, probability};
+use crate::output::OutputArgs;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or folders, gzipped or not; `-` or none is standard input
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// What to write
+    #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
+    to: Target,
+
+    /// Read raw text as Markdown, as a .md file always is
+    #[arg(long)]
+    markdown: bool,
+
+    #[command(flatten)]
+    input: InputArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    rewrite: RewriteArgs,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rewriting")]
+pub struct RewriteArgs {
+    /// Replace a mention only if it and its name are this likely [default: the model's own]
+    #[arg(long, value_name = "P", value_parser = probability)]
+    rewrite_threshold: Option<f32>,
+
+    /// Replace phrases such as "the painter" as well as pronouns
+    #[arg(long)]
+    rewrite_nominals: bool,
+}
+
+impl RewriteArgs {
+    pub fn options(&self) -> RewriteOptions {
+        let options = RewriteOptions::default().nominals(self.rewrite_nominals);
+        self.rewrite_threshold.map_or(options, |threshold| options.threshold(threshold))
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut batches = Batches::new(args.input.records(&args.inputs)?);
+    let (mut output, resolver) = (args.output.create()?, args.model.resolver()?);
+    let mut sink = Sink::new(&mut output, args.to, args.rewrite.options())?;
+    let mut has_failed = false;
+    for batch in &mut batches {
+        let results = resolver.resolve_batch(batch.iter().map(|record| input(record, args.markdown)));
+        for (record, result) in batch.into_iter().zip(results) {
+            let place = record.location().map(ToString::to_string).unwrap_or_default();
+            match result.map_err(anyhow::Error::from).and_then(|found| sink.write(record, &found)) {
+                Ok(()) => {}
+                Err(failure) if report::io_kind(&failure).is_some_and(|kind| kind != std::io::ErrorKind::InvalidInput) => return Err(failure),
+                Err(failure) => {
+                    report::error(if failure.is::<coref_corpus::Error>() { failure } else { anyhow!("{place}: {failure}") });
+                    has_failed = true;
+                }
+            }
+        }
+    }
+    sink.finish()?;
+    // The good documents' results are kept, as they would be on standard output.
+    output.finish()?;
+    batches.finish()?;
+    if has_failed {
+        bail!(report::AlreadyReported);
+    }
+    Ok(())
+}
+
+/// The record's words where it has them, and otherwise its text.
+pub fn input(record: &Record, is_markdown: bool) -> Input {
+    let text = record.text().unwrap_or_default();
+    let input = match (record.document(), record.turns()) {
+        (Some(document), _) => match record.running_text() {
+            // The words of a token such as "won't" may all have that token's range.
+            Some(running) if running.word_ranges().is_sorted_by(|a, b| a.end <= b.start) => {
+                Input::aligned(running.text(), document.clone(), running.word_ranges().to_vec())
+            }
+            _ => document.clone().into(),
+        },
+        (None, Some(turns)) => Input::turns(turns.iter().cloned()),
+        (None, None) if is_markdown || record.is_markdown() => Input::markdown(text),
+        (None, None) => Input::text(text),
+    };
+    input.with_id(record.id())
+}

@@ -1,0 +1,119 @@
+//! Writes resolutions in each output format.
+
+use std::io::Write;
+
+use anyhow::Result;
+use coref::{Resolution, RewriteOptions, Viewer};
+use coref_corpus::{Format, Record, Writer};
+use serde::Serialize;
+
+use crate::output::Output;
+use crate::report;
+use crate::scoring::printable;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Target {
+    /// A line for each cluster, for a person to read
+    Text,
+    /// A line of JSON for each document, with character offsets
+    Json,
+    /// The text with pronouns replaced by names
+    Resolved,
+    /// One self-contained page; for labelled input it marks the errors
+    Html,
+    /// The input's keys, with e2e-coref's `predicted_clusters`
+    Jsonlines,
+    /// CoNLL-2012
+    Conll,
+    /// CoNLL-U with CorefUD's entities
+    Conllu,
+}
+
+pub enum Sink<'a> {
+    Text { output: &'a mut Output, is_first: bool },
+    Json(&'a mut Output),
+    Resolved(&'a mut Output, RewriteOptions),
+    Html(Viewer<&'a mut Output>),
+    Corpus(Box<Writer<&'a mut Output>>),
+}
+
+#[derive(Serialize)]
+struct Resolved<'a> {
+    resolved: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolved_turns: Option<Vec<&'a str>>,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(output: &'a mut Output, target: Target, rewrite: RewriteOptions) -> Result<Self> {
+        let format = match target {
+            Target::Text => return Ok(Self::Text { output, is_first: true }),
+            Target::Json => return Ok(Self::Json(output)),
+            Target::Resolved => return Ok(Self::Resolved(output, rewrite)),
+            Target::Html => return Ok(Self::Html(Viewer::new(output, "Coreference")?)),
+            Target::Jsonlines => Format::JsonLines,
+            Target::Conll => Format::Conll,
+            Target::Conllu => Format::Conllu,
+        };
+        Ok(Self::Corpus(Box::new(Writer::new(output, format)?)))
+    }
+
+    pub fn write(&mut self, mut record: Record, found: &Resolution) -> Result<()> {
+        match self {
+            Self::Text { output, is_first } => {
+                let gap = if std::mem::take(is_first) { "" } else { "\n" };
+                output.write_all(format!("{gap}{}", listing(record.id(), found)).as_bytes())?;
+            }
+            Self::Json(output) => output.write_all((record.to_json(found)? + "\n").as_bytes())?,
+            Self::Resolved(output, options) => output.write_all(resolved(&record, found, *options)?.as_bytes())?,
+            Self::Html(viewer) => {
+                let key = record.document().map(|document| document.clusters());
+                viewer.add(found, key.filter(|key| !key.is_empty()))?;
+            }
+            Self::Corpus(writer) => {
+                let document = found.document();
+                if record.document().is_none() {
+                    let mut words = document.clone();
+                    words.set_antecedents(Default::default())?;
+                    words.set_clusters(Vec::new())?;
+                    record.set_document(words)?;
+                }
+                record.set_prediction(document.clusters().to_vec(), document.antecedents().clone())?;
+                report::warnings(writer.write(&record)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Self::Html(viewer) => drop(viewer.finish()?),
+            Self::Corpus(writer) => writer.finish()?,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The document's name, unless it is standard input, and a line for each cluster.
+fn listing(id: &str, found: &Resolution) -> String {
+    let mut lines: Vec<String> = (id != "-").then(|| format!("# {}", printable(id))).into_iter().collect();
+    for (cluster, number) in found.clusters().iter().zip(1..) {
+        let on_one_line = |text: &str| printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let mentions: Vec<String> = cluster.mentions().iter().map(|mention| on_one_line(mention.text())).collect();
+        lines.push(format!("{number}. {}", mentions.join(" | ")));
+    }
+    lines.extend(found.clusters().is_empty().then(|| "(no clusters)".to_owned()));
+    lines.join("\n") + "\n"
+}
+
+fn resolved(record: &Record, found: &Resolution, options: RewriteOptions) -> Result<String> {
+    let rewritten = found.rewrite(options);
+    if !record.is_json() {
+        // A text file comes back byte for byte; a corpus's words have no line end of their own.
+        return Ok(rewritten.into_text() + if record.document().is_some() { "\n" } else { "" });
+    }
+    let turns = found.turn_ranges().iter().filter_map(|turn| rewritten.text().get(rewritten.to_rewritten(turn.clone())?));
+    let resolved_turns = record.turns().map(|_| turns.collect());
+    Ok(record.to_json(&Resolved { resolved: rewritten.text(), resolved_turns })? + "\n")
+}

@@ -1,0 +1,100 @@
+use std::sync::Arc;
+
+use candle_core::Tensor;
+use coref_features::Passage;
+use coref_ops::{Ranges, Term, scale_columns, span_pool, sum_terms};
+
+use crate::config::TransformerConfig;
+use crate::layers::{end_to_end, matrix, values};
+use crate::parameters::{Init, Scope};
+use crate::transformer::{Adapters, Transformer};
+use crate::{Noise, Parameters, Result, Tensors};
+
+/// A word's vector from a transformer: the mean of its tokens in a learned mix of layers.
+pub(crate) struct Contextual {
+    config: TransformerConfig,
+    transformer: Arc<Transformer>,
+    adapters: Vec<Adapters>,
+    /// For each tap, a gain and a bias for each dimension.
+    mix: Vec<Tensor>,
+}
+
+impl Contextual {
+    pub fn new(scope: Scope<'_>, config: &TransformerConfig, transformer: &Arc<Transformer>) -> Result<Self> {
+        let tuned = transformer.tuned_layers().iter().zip(config.frozen_layers() + 1..);
+        let adapters = tuned.map(|(layer, number)| Adapters::new(scope.scope(number), layer, config.rank));
+        let mix = config.taps.iter().map(|tap| scope.get(&format!("tap{tap}"), [2, transformer.size()], Init::Rows(&[1.0, 0.0])));
+        Ok(Self {
+            config: config.clone(),
+            transformer: transformer.clone(),
+            adapters: adapters.collect::<Result<_>>()?,
+            mix: mix.collect::<Result<_>>()?,
+        })
+    }
+
+    /// `[words, size]`.
+    pub fn embed(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Tensor> {
+        let taps = self.taps(passage, noise)?;
+        let terms = taps.iter().zip(&self.mix).map(|(tap, affine)| Ok(Term::rows(&scale_columns(tap, affine)?)));
+        Ok(sum_terms(terms.collect::<Result<_>>()?)?)
+    }
+
+    /// `[words, size]` for each tap.
+    fn taps(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
+        let parts = self.transformer.encode_frozen(passage)?;
+        let chunks: Ranges = end_to_end(parts.iter().map(|part| part.chunk.ids.len())).collect();
+        let words = parts.iter().zip(chunks.iter()).flat_map(|(part, chunk)| {
+            part.chunk.words.iter().map(|word| chunk.start + word.start..chunk.start + word.end)
+        });
+        let words: Ranges = words.collect();
+        let shares = matrix(words.iter().flat_map(|word| word.clone().map(|_| 1.0 / word.len() as f32)).collect(), 1)?;
+
+        let mut taps = Vec::new();
+        let mut tap = |layer: usize, tokens: Tensor| -> Result<Tensor> {
+            if self.config.taps.contains(&layer) {
+                taps.push(span_pool(&shares, &tokens, &words)?);
+            }
+            Ok(tokens)
+        };
+        let frozen = self.config.frozen_taps().into_iter().enumerate().map(|(at, layer)| {
+            tap(layer, Tensor::cat(&parts.iter().map(|part| &part.outputs[at]).collect::<Vec<_>>(), 0)?)
+        });
+        let mut state = frozen.reduce(|earlier, later| earlier.and(later)).expect("the last frozen layer is always kept")?;
+        let tuned = self.transformer.tuned_layers().iter().zip(&self.adapters);
+        for ((layer, adapters), number) in tuned.zip(self.config.frozen_layers() + 1..) {
+            state = tap(number, layer.run(&state, &chunks, Some(adapters), noise)?)?;
+        }
+        Ok(taps)
+    }
+
+    /// The gains and biases, by their names under `prefix`, that standardise each tap on these
+    /// passages. A few of a transformer's dimensions are otherwise many times the size of the rest.
+    pub fn standard_mix(
+        prefix: &str,
+        config: &TransformerConfig,
+        transformer: &Arc<Transformer>,
+        passages: &[Passage<'_>],
+    ) -> Result<Tensors> {
+        let untrained = Self::new(Parameters::trainable(Tensors::new(), 0).scope(prefix), config, transformer)?;
+        let size = transformer.size();
+        let mut sums = vec![vec![[0f64; 2]; size]; config.taps.len()];
+        for passage in passages {
+            for (tap, sums) in untrained.taps(passage, &mut Noise::off())?.iter().zip(&mut sums) {
+                for (at, value) in values(tap)?.into_iter().map(f64::from).enumerate() {
+                    sums[at % size] = [sums[at % size][0] + value, sums[at % size][1] + value * value];
+                }
+            }
+        }
+        let count = passages.iter().map(|passage| passage.range().len()).sum::<usize>() as f64;
+        let affine = |(tap, sums): (&usize, Vec<[f64; 2]>)| {
+            let column = |[sum, squares]: [f64; 2]| {
+                let variance = squares / count - (sum / count).powi(2) + 1e-4;
+                let gain = (variance * config.taps.len() as f64).powf(-0.5);
+                (gain as f32, (-gain * sum / count) as f32)
+            };
+            let (gains, biases): (Vec<f32>, Vec<f32>) = sums.into_iter().map(column).unzip();
+            Ok((format!("{prefix}.tap{tap}"), matrix([gains, biases].concat(), size)?))
+        };
+        config.taps.iter().zip(sums).map(affine).collect()
+    }
+}

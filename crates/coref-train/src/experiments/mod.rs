@@ -1,0 +1,65 @@
+//! The experiments of Lestari 2018 and of the cluster-modification poster.
+//!
+//! Every run has its own folder under the experiment's. A finished run is never repeated, and a
+//! stopped one resumes, so an experiment can be started again at any time.
+//!
+//! ```no_run
+//! use std::ops::ControlFlow;
+//! use coref_train::Config;
+//! use coref_train::experiments::{Experiment, Setting, Variant};
+//!
+//! let experiment = Experiment::new("gum", "runs", Config::quick());
+//! let settings = [Setting::Original, Setting::HeldOut("fiction".into())];
+//! let tables = experiment.grid(&settings, &[Variant::Baseline, Variant::Pos], 3, |_, _| ControlFlow::Continue(()))?;
+//! println!("{tables}");
+//! # Ok::<(), coref_train::Error>(())
+//! ```
+
+mod curves;
+mod grid;
+mod poster;
+mod run;
+mod splits;
+mod tables;
+mod variant;
+
+use std::path::PathBuf;
+
+use coref_resolve::ModelSource;
+pub use splits::Setting;
+pub use variant::Variant;
+
+use crate::Config;
+
+/// The data and the model that an experiment's runs share.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// A corpus folder with train, dev and test splits, such as CoNLL-2012 or GUM.
+    pub corpus: PathBuf,
+    /// The folder of the runs, tables and curves.
+    pub out: PathBuf,
+    /// The baseline, which each variant changes.
+    pub config: Config,
+    /// A labelled corpus of another domain, such as WikiCoref. Its labels are only scored.
+    pub target: Option<PathBuf>,
+    /// The Wikipedia index of [`Variant::Wikipedia`].
+    pub index: Option<PathBuf>,
+    /// That variant's vectors of category words. Without it, the baseline's first vector file.
+    pub category_vectors: Option<PathBuf>,
+    /// The model whose clusters the poster's table modifies. Without it, the baseline.
+    pub refined_model: Option<ModelSource>,
+    /// The number of threads; 0 is one for each core.
+    pub threads: usize,
+}
+
+impl Experiment {
+    /// An experiment on `config`, made like the papers' model where it is not: a pair sees the
+    /// genre, and a span takes its best antecedent with no rule about gender.
+    pub fn new(corpus: impl Into<PathBuf>, out: impl Into<PathBuf>, mut config: Config) -> Self {
+        config.model.pairs.genres.get_or_insert_default();
+        (config.model.decoding.by_cluster, config.model.decoding.gender_agreement) = (false, false);
+        let (corpus, out) = (corpus.into(), out.into());
+        Self { corpus, out, config, target: None, index: None, category_vectors: None, refined_model: None, threads: 0 }
+    }
+}

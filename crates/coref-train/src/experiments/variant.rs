@@ -1,0 +1,114 @@
+use std::fmt;
+use std::str::FromStr;
+
+use coref_core::column::NER_TAGS;
+use coref_model::config::{CategoryConfig, Column};
+use coref_model::{AdversaryConfig, AdversaryInput};
+
+use super::Experiment;
+use crate::error::Result;
+use crate::{Config, Error};
+
+/// One of the thesis's additions to the baseline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Variant {
+    /// `baseline`: no addition.
+    Baseline,
+    /// `pos`: each word's Penn tag.
+    Pos,
+    /// `ner`: the named-entity types that two spans share.
+    Ner,
+    /// `pos-ner`: both.
+    PosNer,
+    /// `wikipedia`: each word's Wikipedia categories.
+    Wikipedia,
+    /// `span-dann`: a domain adversary that reads spans.
+    SpanDann,
+    /// `pair-dann`: one that reads pairs.
+    PairDann,
+    /// `pair-dann-no-genre`: one that reads pairs, but not the genre among their features.
+    PairDannNoGenre,
+}
+
+impl Variant {
+    /// Every variant, the baseline first.
+    pub const ALL: &[Self] = &[
+        Self::Baseline,
+        Self::Pos,
+        Self::Ner,
+        Self::PosNer,
+        Self::Wikipedia,
+        Self::SpanDann,
+        Self::PairDann,
+        Self::PairDannNoGenre,
+    ];
+
+    /// Its name on the command line and in folders.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Baseline => "baseline",
+            Self::Pos => "pos",
+            Self::Ner => "ner",
+            Self::PosNer => "pos-ner",
+            Self::Wikipedia => "wikipedia",
+            Self::SpanDann => "span-dann",
+            Self::PairDann => "pair-dann",
+            Self::PairDannNoGenre => "pair-dann-no-genre",
+        }
+    }
+
+    /// The experiment's baseline with this addition.
+    pub(super) fn config(self, experiment: &Experiment, seed: u64) -> Result<Config> {
+        let mut config = experiment.config.clone();
+        let Config { model, training, .. } = &mut config;
+        if matches!(self, Self::Pos | Self::PosNer) {
+            model.words.columns.push(Column::penn_tags());
+        }
+        if matches!(self, Self::Ner | Self::PosNer) {
+            model.pairs.entity_types.get_or_insert(Column::new(NER_TAGS));
+        }
+        if self == Self::Wikipedia {
+            let vectors = experiment.category_vectors.as_ref().or(model.words.vectors.first().map(|file| &file.path));
+            let Some((index, vectors)) = experiment.index.as_ref().zip(vectors) else {
+                return Err(Error::new("the variant `wikipedia` needs a Wikipedia index, and vectors for its category words"));
+            };
+            model.words.categories = Some(CategoryConfig::new(index, vectors));
+        }
+        let input = match self {
+            Self::SpanDann => Some(AdversaryInput::Span),
+            Self::PairDann => Some(AdversaryInput::Pair),
+            Self::PairDannNoGenre => Some(AdversaryInput::PairWithoutGenre),
+            _ => None,
+        };
+        // An adversary in the baseline's configuration only gives these variants their settings.
+        let mut adversary = training.adversary.take().unwrap_or_else(|| {
+            let mut like_the_scorer = AdversaryConfig::default();
+            like_the_scorer.hidden.clone_from(&model.pairs.hidden);
+            like_the_scorer
+        });
+        if let Some(input) = input {
+            adversary.input = input;
+            training.adversary = Some(adversary);
+        }
+        training.seed = seed;
+        Ok(config)
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Variant {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|variant| variant.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|variant| variant.name()).collect();
+            Error::new(format_args!("there is no variant `{name}`; there are {}", names.join(", ")))
+        })
+    }
+}
