@@ -14,7 +14,8 @@ pub fn progress() -> impl Fn(Download<'_>) + Send + Sync {
         if name != file {
             bar.finish_and_clear();
             let _ = writeln!(std::io::stderr(), "downloading {file}");
-            let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
+            let style =
+                ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
             *name = file.to_owned();
             *bar = (total.map_or_else(ProgressBar::no_length, ProgressBar::new))
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))

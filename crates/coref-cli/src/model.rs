@@ -56,14 +56,22 @@ impl ThreadArgs {
 }
 
 pub fn probability(text: &str) -> Result<f32, String> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1".into())
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("expected a number from 0 to 1".into())
 }
 
 impl ModelArgs {
     pub fn resolver(&self) -> Result<Resolver> {
         let function = if self.refine_function == "min" { Aggregate::Min } else { Aggregate::Mean };
-        let refinement = self.refine.then(|| Settings::new(function, self.refine_margin, Some(self.refine_size)));
-        let mut builder = Resolver::builder().model(self.model.clone()).threads(self.threads.count()).on_download(crate::download::progress());
+        let refinement = self
+            .refine
+            .then(|| Settings::new(function, self.refine_margin, Some(self.refine_size)));
+        let mut builder = Resolver::builder()
+            .model(self.model.clone())
+            .threads(self.threads.count())
+            .on_download(crate::download::progress());
         if let Some(folder) = &self.encoder {
             builder = builder.encoder(folder);
         }

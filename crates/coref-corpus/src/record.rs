@@ -73,7 +73,8 @@ impl Record {
 
     /// Whether the record is a whole `.md` or `.markdown` file.
     pub fn is_markdown(&self) -> bool {
-        let extension = self.location.as_ref().map(|location| stem_and_extension(location.path()).1);
+        let extension =
+            self.location.as_ref().map(|location| stem_and_extension(location.path()).1);
         !self.is_json() && matches!(extension.as_deref(), Some("md" | "markdown"))
     }
 

@@ -56,7 +56,8 @@ pub struct Profile {
     pub pronoun: Option<PronounClass>,
     /// One bit for each entity type that some word of it has.
     pub entity_types: u64,
-    pub(crate) sentence: usize,
+    /// The document's index of its sentence.
+    pub sentence: usize,
     pub(crate) speaker: Option<u64>,
     pub(crate) quotation: Option<usize>,
     pub(crate) text: u64,
@@ -134,6 +135,11 @@ impl Profile {
     /// Forgets who said it.
     pub fn hide_speaker(&mut self) {
         self.speaker = None;
+    }
+
+    /// A hash of its speaker's name, if that is known and the span is not in a quotation.
+    pub fn voice(&self) -> Option<u64> {
+        self.speaker.filter(|_| self.quotation.is_none())
     }
 
     /// A hash that spans with the same content words share.

@@ -33,7 +33,10 @@ impl Subwords {
         // So that `</s>` in a user's text is only text.
         tokenizer.set_encode_special_tokens(true);
         let frame = tokenizer.encode_fast("", true)?.get_ids().try_into();
-        Ok(Self { tokenizer, frame: frame.map_err(|_| "it does not put one token before a text and one after")? })
+        Ok(Self {
+            tokenizer,
+            frame: frame.map_err(|_| "it does not put one token before a text and one after")?,
+        })
     }
 
     fn split(&self, word: &Word<'_>, is_spaced: bool) -> Result<Vec<u32>> {
@@ -61,7 +64,9 @@ impl Subwords {
             for (at, word) in words.iter().enumerate() {
                 let needed = if at == 0 { count(words) } else { word.len() };
                 let has_its_share = at == 0 && placed >= even * chunks.len();
-                if has_its_share || chunks.last().is_none_or(|chunk| chunk.ids.len() - 1 + needed > room) {
+                if has_its_share
+                    || chunks.last().is_none_or(|chunk| chunk.ids.len() - 1 + needed > room)
+                {
                     chunks.push(Chunk { ids: vec![self.frame[0]], words: Vec::new() });
                 }
                 let Chunk { ids, words } = chunks.last_mut().expect("a chunk was just opened");
@@ -79,12 +84,31 @@ impl Subwords {
 fn is_spaced(passage: &Passage<'_>, at: usize) -> bool {
     let Some(before) = at.checked_sub(1) else { return true };
     let text = |at: usize| passage.words[at].lower.as_str();
-    let opens_quotation = |at: usize| passage.words[at].quotation == Some(passage.range().start + at);
+    let opens_quotation =
+        |at: usize| passage.words[at].quotation == Some(passage.range().start + at);
     let leans_left = matches!(
         text(at),
-        "," | "." | ";" | ":" | "?" | "!" | ")" | "]" | "%" | "-" | "/" | "..." | "'s" | "n't" | "'m" | "'re" | "'ve" | "'ll" | "'d"
+        "," | "."
+            | ";"
+            | ":"
+            | "?"
+            | "!"
+            | ")"
+            | "]"
+            | "%"
+            | "-"
+            | "/"
+            | "..."
+            | "'s"
+            | "n't"
+            | "'m"
+            | "'re"
+            | "'ve"
+            | "'ll"
+            | "'d"
     ) || (text(at) == "\"" && !opens_quotation(at));
-    let follows_opener = matches!(text(before), "(" | "[" | "$" | "-" | "/") || opens_quotation(before);
+    let follows_opener =
+        matches!(text(before), "(" | "[" | "$" | "-" | "/") || opens_quotation(before);
     !leans_left && !follows_opener
 }
 
@@ -105,7 +129,9 @@ mod tests {
         for lengths in [&[1][..], &[200], &[7; 40], &[1, 90, 2, 15, 9]] {
             for word in ["", "a", "aaa", &"a".repeat(50)] {
                 let document = Document::new("d", lengths.iter().map(|&length| vec![word; length]));
-                let chunks = subwords.chunks(&Passage::new(&document, 0..document.words().len()), 64).unwrap();
+                let chunks = subwords
+                    .chunks(&Passage::new(&document, 0..document.words().len()), 64)
+                    .unwrap();
                 let (size, mut covered) = (word.len().clamp(1, MAX_WORD_TOKENS), 0);
                 for Chunk { ids, words } in chunks {
                     let sentence = &document.sentences()[document.sentence_of(covered).unwrap()];
@@ -123,7 +149,10 @@ mod tests {
     fn marks_lean_as_they_do_in_running_text() {
         let document = Document::new("d", ["Mira 's aunt said “ Go ” ( twice ) .".split(' ')]);
         let passage = Passage::new(&document, 0..11);
-        let spaced = passage.words().enumerate().map(|(at, word)| [if is_spaced(&passage, at) { " " } else { "" }, word].concat());
+        let spaced = passage
+            .words()
+            .enumerate()
+            .map(|(at, word)| [if is_spaced(&passage, at) { " " } else { "" }, word].concat());
         assert_eq!(spaced.collect::<String>(), " Mira's aunt said \"Go\" (twice).");
     }
 }

@@ -46,7 +46,8 @@ impl Default for AdversaryConfig {
 
 impl AdversaryConfig {
     fn lambda_at(&self, progress: f32) -> f32 {
-        self.lambda * if self.scheduled { 2.0 / (1.0 + (-10.0 * progress).exp()) - 1.0 } else { 1.0 }
+        self.lambda
+            * if self.scheduled { 2.0 / (1.0 + (-10.0 * progress).exp()) - 1.0 } else { 1.0 }
     }
 }
 
@@ -69,20 +70,30 @@ impl Adversary {
         let inputs = match config.input {
             AdversaryInput::Span => 1,
             AdversaryInput::Pair => all.len(),
-            AdversaryInput::PairWithoutGenre => all.len() - usize::from(model.pairs.genres.is_some()),
+            AdversaryInput::PairWithoutGenre => {
+                all.len() - usize::from(model.pairs.genres.is_some())
+            }
         };
         let network = Ffnn::new(scope, model, &all[..inputs], &config.hidden, domains)?;
         Ok(Self { config: config.clone(), network, inputs })
     }
 
     /// `[spans, domains]` or `[pairs, domains]`.
-    pub fn guess(&self, inputs: &PairInputs, pairs: &Pairs, progress: f32, noise: &mut Noise) -> Result<Tensor> {
-        let reverse = |tensor: &Tensor| Ok(reverse_gradient(tensor, self.config.lambda_at(progress))?);
+    pub fn guess(
+        &self,
+        inputs: &PairInputs,
+        pairs: &Pairs,
+        progress: f32,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
+        let reverse =
+            |tensor: &Tensor| Ok(reverse_gradient(tensor, self.config.lambda_at(progress))?);
         let vectors = reverse(&inputs.vectors)?;
         if self.config.input == AdversaryInput::Span {
             return self.network.run(vec![Input::of(&vectors)], noise);
         }
-        let classes = inputs.classes.iter().map(|(table, classes)| Ok((reverse(table)?, classes.clone())));
+        let classes =
+            inputs.classes.iter().map(|(table, classes)| Ok((reverse(table)?, classes.clone())));
         let reversed = PairInputs {
             vectors,
             numbers: inputs.numbers.iter().map(reverse).collect::<Result<_>>()?,
@@ -99,7 +110,8 @@ mod tests {
     #[test]
     fn the_schedule_rises_from_zero_to_lambda() {
         let scheduled = AdversaryConfig { lambda: 2.0, ..Default::default() };
-        let found = [0.0, 0.1, 1.0].map(|progress| (scheduled.lambda_at(progress) * 1000.0).round());
+        let found =
+            [0.0, 0.1, 1.0].map(|progress| (scheduled.lambda_at(progress) * 1000.0).round());
         assert_eq!(found, [0.0, 924.0, 2000.0]);
         assert_eq!(AdversaryConfig { scheduled: false, ..scheduled }.lambda_at(0.0), 2.0);
     }

@@ -37,7 +37,10 @@ impl Error {
     }
 
     pub(crate) fn wrong_hash(path: &Path) -> Self {
-        Self::file(path, "this is not the file that the model was trained with: its SHA-256 differs")
+        Self::file(
+            path,
+            "this is not the file that the model was trained with: its SHA-256 differs",
+        )
     }
 }
 

@@ -40,7 +40,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || -> io::Result<()> {
         std::fs::create_dir_all(parent(path))?;
         // `File::create` honours the umask, where tempfile's own files are private.
-        let mut file = tempfile::Builder::new().make_in(parent(path), |path| File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(parent(path), |path| File::create_new(path))?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
@@ -55,7 +56,8 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, json: &[u8], supported:
         format_version: u32,
     }
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let Versioned { format_version } = serde_json::from_slice(json).map_err(|e| Error::file(path, e))?;
+    let Versioned { format_version } =
+        serde_json::from_slice(json).map_err(|e| Error::file(path, e))?;
     if !(1..=supported).contains(&format_version) {
         let cause = format!(
             "it has format version {format_version}, but this coref reads versions 1 to {supported}; upgrade coref"
@@ -68,7 +70,11 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, json: &[u8], supported:
 const NOTE_KEY: &str = "coref";
 
 /// A safetensors file of these tensors in one precision, with an optional note in its header.
-pub fn encode_tensors(tensors: &Tensors, precision: DType, note: Option<String>) -> Result<Vec<u8>> {
+pub fn encode_tensors(
+    tensors: &Tensors,
+    precision: DType,
+    note: Option<String>,
+) -> Result<Vec<u8>> {
     let converted = tensors.iter().map(|(name, tensor)| Ok((name, convert(tensor, precision)?)));
     let converted = converted.collect::<Result<Vec<_>>>()?;
     let header = note.map(|note| HashMap::from([(NOTE_KEY.to_owned(), note)]));
@@ -77,11 +83,15 @@ pub fn encode_tensors(tensors: &Tensors, precision: DType, note: Option<String>)
 
 /// A safetensors file's tensors as `f32`, and its note.
 pub fn decode_tensors(path: &Path, bytes: &[u8]) -> Result<(Tensors, Option<String>)> {
-    let damaged = |error: &dyn std::fmt::Display| Error::file(path, format!("not valid safetensors: {error}"));
+    let damaged = |error: &dyn std::fmt::Display| {
+        Error::file(path, format!("not valid safetensors: {error}"))
+    };
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| damaged(&error))?;
     let note = header.metadata().as_ref().and_then(|notes| notes.get(NOTE_KEY)).cloned();
-    let tensors = candle_core::safetensors::load_buffer(bytes, &Device::Cpu).map_err(|e| damaged(&e))?;
-    let tensors = tensors.into_iter().map(|(name, tensor)| Ok((name, convert(&tensor, DType::F32)?)));
+    let tensors =
+        candle_core::safetensors::load_buffer(bytes, &Device::Cpu).map_err(|e| damaged(&e))?;
+    let tensors =
+        tensors.into_iter().map(|(name, tensor)| Ok((name, convert(&tensor, DType::F32)?)));
     Ok((tensors.collect::<Result<_>>()?, note))
 }
 

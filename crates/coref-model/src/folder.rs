@@ -35,7 +35,8 @@ impl Model {
         Self::assemble(folder, &config, sources, |name, hash| {
             let bytes = files::read(&folder.join(name))?;
             if hash != Some(&sha256(&bytes)) {
-                let cause = format!("the file is damaged: its SHA-256 is not the one in {CONFIG_FILE}");
+                let cause =
+                    format!("the file is damaged: its SHA-256 is not the one in {CONFIG_FILE}");
                 return Err(Error::file(folder.join(name), cause));
             }
             Ok(bytes.into())
@@ -72,7 +73,8 @@ impl Model {
         let Manifest { sha256, model: mut config, .. } =
             parse_versioned(&folder.join(CONFIG_FILE), config, FORMAT_VERSION)?;
         let read = |name: &str| read(name, sha256.get(name));
-        let table = || WordTable::new(folder, read(TABLE_FILE)?, read(VOCABULARY_FILE)?).map(Arc::new);
+        let table =
+            || WordTable::new(folder, read(TABLE_FILE)?, read(VOCABULARY_FILE)?).map(Arc::new);
         let table = config.words.table.then(table).transpose()?;
         config.anchor(folder);
         let lexicon = Lexicon::open(&mut config, table, sources).map_err(blame_config)?;
@@ -92,10 +94,15 @@ impl Model {
         }
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
-            sha256: contents.iter().map(|(name, bytes)| (name.to_string(), sha256(bytes))).collect(),
+            sha256: contents
+                .iter()
+                .map(|(name, bytes)| (name.to_string(), sha256(bytes)))
+                .collect(),
             model: self.config().clone(),
         };
-        let config = serde_json::to_string_pretty(&manifest).map_err(|e| Error::file(folder.join(CONFIG_FILE), e))? + "\n";
+        let config = serde_json::to_string_pretty(&manifest)
+            .map_err(|e| Error::file(folder.join(CONFIG_FILE), e))?
+            + "\n";
         contents.push((CONFIG_FILE, config.as_bytes()));
         contents.into_iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))
     }

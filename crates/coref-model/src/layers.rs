@@ -44,10 +44,14 @@ impl Ffnn {
         let matrix = |name: String, shape: [usize; 2], fan_in: usize| {
             scope.weights(&name, shape, Init::Uniform((1.5 / fan_in as f32).sqrt()))
         };
-        let bias = |layer: usize| scope.get(&format!("bias{layer}"), [1, widths[layer]], Init::Rows(&[0.0]));
-        let input = |(at, &size)| matrix(format!("input{at}"), [size, widths[0]], inputs.iter().sum());
+        let bias = |layer: usize| {
+            scope.get(&format!("bias{layer}"), [1, widths[layer]], Init::Rows(&[0.0]))
+        };
+        let input =
+            |(at, &size)| matrix(format!("input{at}"), [size, widths[0]], inputs.iter().sum());
         let layer = |at: usize| {
-            let weights = matrix(format!("layer{at}"), [widths[at - 1], widths[at]], widths[at - 1])?;
+            let weights =
+                matrix(format!("layer{at}"), [widths[at - 1], widths[at]], widths[at - 1])?;
             Ok(Layer { weights, bias: bias(at)? })
         };
         Ok(Self {
@@ -126,6 +130,8 @@ pub(crate) fn label_numbers(values: &[String], labels: &[String]) -> Vec<Option<
 }
 
 /// Runs of these lengths, each starting where the last one ends.
-pub(crate) fn end_to_end(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub(crate) fn end_to_end(
+    lengths: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
     lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end))
 }

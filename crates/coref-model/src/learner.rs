@@ -1,13 +1,14 @@
 //! The ranker with its losses, and the heads that only training needs.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use candle_core::Tensor;
 use coref_core::column::POS_TAGS;
 use coref_core::{Cluster, Span};
 use coref_features::{Passage, Profile};
-use coref_ops::{antecedent_loss, binary_cross_entropy, cross_entropy};
+use coref_ops::{Ranges, antecedent_loss, binary_cross_entropy, cross_entropy};
 use serde::{Deserialize, Serialize};
 
 use crate::adversary::Adversary;
@@ -17,6 +18,8 @@ use crate::layers::{Ffnn, Input, best_classes, label_numbers};
 use crate::ranker::{Candidates, Ranker};
 use crate::{AdversaryConfig, Lexicon, Noise, Pairs, Parameters, Result, Spans};
 
+const NEARBY_SENTENCES: usize = 4;
+
 /// The weights of the losses beside the antecedent loss, whose weight is 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +27,9 @@ use crate::{AdversaryConfig, Lexicon, Noise, Pairs, Parameters, Result, Spans};
 pub struct LossWeights {
     /// Whether each candidate span is a mention.
     pub mentions: f32,
+    /// The antecedent loss again, as if the text began a few sentences back. In a long document a
+    /// wrong antecedent need only lose to the right one; in a short text it must lose to the dummy.
+    pub nearby: f32,
     /// Each word's `pos_tags`, where a document has them.
     pub pos_tags: f32,
     /// Each mention's entity type, where a document has them.
@@ -107,8 +113,18 @@ impl Learner {
         });
         let weights = objective.weights;
         Ok(Self {
-            tag_head: head("pos_tags", weights.pos_tags, context_size(config), &objective.pos_tags)?,
-            type_head: head("entity_types", weights.entity_types, ranker.finder.span_size(), &objective.entity_types)?,
+            tag_head: head(
+                "pos_tags",
+                weights.pos_tags,
+                context_size(config),
+                &objective.pos_tags,
+            )?,
+            type_head: head(
+                "entity_types",
+                weights.entity_types,
+                ranker.finder.span_size(),
+                &objective.entity_types,
+            )?,
             adversary: adversary.transpose()?,
             ranker,
             objective,
@@ -119,7 +135,9 @@ impl Learner {
     pub fn losses(&self, lesson: &Lesson<'_>, progress: f32, noise: &mut Noise) -> Result<Outcome> {
         let (Ranker { encoder, finder, scorer }, passage) = (&self.ranker, &lesson.passage);
         let (mut outcome, weights) = (Outcome::default(), self.objective.weights);
-        let mut add = |weight: f32, loss: Tensor| loss.affine(weight.into(), 0.0).map(|loss| outcome.losses.push(loss));
+        let mut add = |weight: f32, loss: Tensor| {
+            loss.affine(weight.into(), 0.0).map(|loss| outcome.losses.push(loss))
+        };
 
         let encoded = encoder.encode(passage, lesson.scheme, noise)?;
         let (candidates, spans) = finder.find(passage, &encoded, noise)?;
@@ -130,11 +148,16 @@ impl Learner {
             }
             if let (Some(head), Some(tags)) = (&self.tag_head, passage.column(POS_TAGS)) {
                 let logits = head.run(vec![Input::of(&encoded.context)], noise)?;
-                add(weights.pos_tags, cross_entropy(&logits, &label_numbers(tags, &self.objective.pos_tags))?)?;
+                add(
+                    weights.pos_tags,
+                    cross_entropy(&logits, &label_numbers(tags, &self.objective.pos_tags))?,
+                )?;
             }
         }
 
-        let Some(mut spans) = spans.filter(|spans| spans.profiles.len() > 1) else { return Ok(outcome) };
+        let Some(mut spans) = spans.filter(|spans| spans.profiles.len() > 1) else {
+            return Ok(outcome);
+        };
         if !lesson.show_speakers {
             spans.profiles.iter_mut().for_each(Profile::hide_speaker);
         }
@@ -142,9 +165,17 @@ impl Learner {
         let inputs = scorer.inputs(&spans, &pairs, lesson.genre, noise)?;
         if let Some((gold, mentions)) = lesson.gold.zip(mentions) {
             let scores = scorer.score(&spans, &pairs, &inputs, noise)?;
-            add(1.0, antecedent_loss(&scores, &pairs.groups, &coreferent(&spans, &pairs, gold.clusters))?)?;
+            let coreferent = coreferent(&spans, &pairs, gold.clusters);
+            add(1.0, antecedent_loss(&scores, &pairs.groups, &coreferent)?)?;
+            if weights.nearby > 0.0 {
+                add(
+                    weights.nearby,
+                    antecedent_loss(&scores, &nearby_groups(&spans, &pairs, noise), &coreferent)?,
+                )?;
+            }
             if let Some(head) = &self.type_head {
-                let types: Vec<_> = spans.profiles.iter().map(|p| *mentions.get(&p.span)?).collect();
+                let types: Vec<_> =
+                    spans.profiles.iter().map(|p| *mentions.get(&p.span)?).collect();
                 let logits = head.run(vec![Input::of(&spans.vectors)], noise)?;
                 add(weights.entity_types, cross_entropy(&logits, &types)?)?;
             }
@@ -166,29 +197,51 @@ impl Learner {
         let mut types = HashMap::new();
         for cluster in gold.clusters.iter().chain(gold.mentions) {
             let known = self.objective.entity_types.iter().zip(0..);
-            let number = known.filter(|(name, _)| Some(name.as_str()) == cluster.entity_type()).map(|(_, n)| n).next();
+            let number = known
+                .filter(|(name, _)| Some(name.as_str()) == cluster.entity_type())
+                .map(|(_, n)| n)
+                .next();
             types.extend(cluster.spans().iter().map(|&span| (span, number)));
         }
         types
     }
 }
 
-fn mention_loss(passage: &Passage<'_>, candidates: &Candidates, mentions: &HashMap<Span, Option<u32>>) -> Result<Tensor> {
+fn mention_loss(
+    passage: &Passage<'_>,
+    candidates: &Candidates,
+    mentions: &HashMap<Span, Option<u32>>,
+) -> Result<Tensor> {
     let mut targets = vec![false; candidates.ranges.len()];
     let offset = passage.range().start;
     for span in mentions.keys().filter(|span| span.first() >= offset) {
         let wanted = (span.first() - offset, span.last() + 1 - offset);
-        if let Ok(at) = candidates.ranges.binary_search_by_key(&wanted, |range| (range.start, range.end)) {
+        if let Ok(at) =
+            candidates.ranges.binary_search_by_key(&wanted, |range| (range.start, range.end))
+        {
             targets[at] = true;
         }
     }
     Ok(binary_cross_entropy(&candidates.scores, &targets)?)
 }
 
+/// Each span's pairs within its own stretch of [`NEARBY_SENTENCES`], which start at a random place.
+fn nearby_groups(spans: &Spans, pairs: &Pairs, noise: &mut Noise) -> Ranges {
+    let offset = noise.below(NEARBY_SENTENCES);
+    let stretch = |span: usize| (spans.profiles[span].sentence + offset) / NEARBY_SENTENCES;
+    let nearby = |(span, group): (usize, &Range<usize>)| {
+        let outside = pairs.earlier[group.clone()]
+            .partition_point(|&earlier| stretch(earlier as usize) < stretch(span));
+        group.start + outside..group.end
+    };
+    pairs.groups.iter().enumerate().map(nearby).collect()
+}
+
 /// Whether the spans of each pair are in one cluster.
 fn coreferent(spans: &Spans, pairs: &Pairs, clusters: &[Cluster]) -> Vec<bool> {
     let numbered = clusters.iter().enumerate();
-    let numbers: HashMap<Span, usize> = numbered.flat_map(|(at, c)| c.spans().iter().map(move |&s| (s, at))).collect();
+    let numbers: HashMap<Span, usize> =
+        numbered.flat_map(|(at, c)| c.spans().iter().map(move |&s| (s, at))).collect();
     let of_span: Vec<_> = spans.profiles.iter().map(|profile| numbers.get(&profile.span)).collect();
     pairs.iter().map(|(i, j)| of_span[i].is_some() && of_span[i] == of_span[j]).collect()
 }

@@ -8,8 +8,8 @@ use coref_ops::Precision;
 use coref_wiki::Index;
 
 use crate::config::{ModelConfig, OutsideFile};
-use crate::files::sha256_of_file;
 use crate::encoder::Contextual;
+use crate::files::sha256_of_file;
 use crate::ranker::RANKER;
 use crate::{Error, Result, Sources, Tensors, Transformer, WordTable};
 
@@ -27,12 +27,20 @@ pub struct Lexicon {
 
 impl Lexicon {
     /// Opens every file that the configuration names. A hash is checked, or else filled in.
-    pub fn open(config: &mut ModelConfig, table: Option<Arc<WordTable>>, sources: &Sources) -> Result<Self> {
+    pub fn open(
+        config: &mut ModelConfig,
+        table: Option<Arc<WordTable>>,
+        sources: &Sources,
+    ) -> Result<Self> {
         config.validate()?;
         if let (Some(folder), None) = (&sources.encoder, &config.words.transformer) {
             return Err(Error::file(folder, "the model reads no pretrained encoder"));
         }
-        let transformer = config.words.transformer.as_mut().map(|config| Transformer::open(config, sources, Precision::Fast));
+        let transformer = config
+            .words
+            .transformer
+            .as_mut()
+            .map(|config| Transformer::open(config, sources, Precision::Fast));
         let transformer = transformer.transpose()?.map(Arc::new);
         config.outside_files().try_for_each(pin)?;
         let words = &config.words;
@@ -41,23 +49,43 @@ impl Lexicon {
         }
         let mut opened: Vec<(&OutsideFile, Arc<Vectors>)> = Vec::new();
         for file in words.vectors.iter().chain(words.categories.iter().flat_map(|c| &c.vectors)) {
-            let twin = opened.iter().find(|(other, _)| *other == file).map(|(_, twin)| twin.clone());
+            let twin =
+                opened.iter().find(|(other, _)| *other == file).map(|(_, twin)| twin.clone());
             opened.push((file, twin.map_or_else(|| read_vectors(file), Ok)?));
         }
         let mut vectors: Vec<_> = opened.into_iter().map(|(_, vectors)| vectors).collect();
         let category_vectors = vectors.split_off(words.vectors.len());
         let index = words.categories.as_ref().map(|categories| Index::open(&categories.index.path));
-        Ok(Self { table: table.filter(|_| words.table), transformer, index: index.transpose()?, vectors, category_vectors })
+        Ok(Self {
+            table: table.filter(|_| words.table),
+            transformer,
+            index: index.transpose()?,
+            vectors,
+            category_vectors,
+        })
     }
 
     /// The weights of a new ranker that start from its training documents, rather than at random.
-    pub fn starting_weights(&self, config: &ModelConfig, documents: &[&Document]) -> Result<Tensors> {
-        let Some((settings, transformer)) = config.words.transformer.as_ref().zip(self.transformer.as_ref()) else {
+    pub fn starting_weights(
+        &self,
+        config: &ModelConfig,
+        documents: &[&Document],
+    ) -> Result<Tensors> {
+        let Some((settings, transformer)) =
+            config.words.transformer.as_ref().zip(self.transformer.as_ref())
+        else {
             return Ok(Tensors::new());
         };
         let sample = documents.iter().step_by(documents.len().div_ceil(SAMPLE).max(1));
-        let passages = sample.filter_map(|document| Some(Passage::new(document, windows(document, config.decoding.window).pop()?)));
-        Contextual::standard_mix(&format!("{RANKER}.words.transformer"), settings, transformer, &passages.collect::<Vec<_>>())
+        let passages = sample.filter_map(|document| {
+            Some(Passage::new(document, windows(document, config.decoding.window).pop()?))
+        });
+        Contextual::standard_mix(
+            &format!("{RANKER}.words.transformer"),
+            settings,
+            transformer,
+            &passages.collect::<Vec<_>>(),
+        )
     }
 
     /// The word table, which another model can share.

@@ -27,10 +27,13 @@ impl Model {
         weights.retain(|name, _| name.starts_with(RANKER) || name.starts_with(TAGGER));
         let parameters = Parameters::frozen(weights.clone());
         let ranker = Ranker::new(&parameters, &config, &lexicon)?;
-        let tagger = (!config.tagged_columns.is_empty()).then(|| Tagger::new(&parameters, &config, &lexicon));
+        let tagger = (!config.tagged_columns.is_empty())
+            .then(|| Tagger::new(&parameters, &config, &lexicon));
         let tagger = tagger.transpose()?;
         if let Some(name) = parameters.unused().first() {
-            return Err(Error::Invalid(format!("the configuration has no use for the weights `{name}`")));
+            return Err(Error::Invalid(format!(
+                "the configuration has no use for the weights `{name}`"
+            )));
         }
         Ok(Self { config, lexicon, weights, ranker, tagger })
     }
@@ -54,21 +57,31 @@ impl Model {
     pub fn annotate<'a>(&self, document: &'a Document) -> Result<Cow<'a, Document>> {
         let mut document = Cow::Borrowed(document);
         let lacks = |document: &Document, name: &str| document.column(name).is_none();
-        let incomplete = self.config.tagged_columns.iter().any(|column| lacks(&document, &column.name));
+        let incomplete =
+            self.config.tagged_columns.iter().any(|column| lacks(&document, &column.name));
         if let Some(tagger) = self.tagger.as_ref().filter(|_| incomplete) {
             for (name, tags) in tagger.tag(&document)? {
                 if lacks(&document, name) {
-                    document.to_mut().set_column(name, tags).map_err(|error| Error::Invalid(error.to_string()))?;
+                    document
+                        .to_mut()
+                        .set_column(name, tags)
+                        .map_err(|error| Error::Invalid(error.to_string()))?;
                 }
             }
         }
         if let Some(index) = self.lexicon.index.as_ref().filter(|_| lacks(&document, CATEGORIES)) {
             let link = |name: &str| {
-                let categories = |link: coref_wiki::Link<'_>| link.categories().iter().map(|&word| word.to_owned()).collect();
+                let categories = |link: coref_wiki::Link<'_>| {
+                    link.categories().iter().map(|&word| word.to_owned()).collect()
+                };
                 index.link(name).map(|link| link.map(categories).unwrap_or_default())
             };
-            let categories = category_column(document.words(), whole_column(&document, NER_TAGS)?, link)?;
-            document.to_mut().set_column(CATEGORIES, categories).map_err(|error| Error::Invalid(error.to_string()))?;
+            let categories =
+                category_column(document.words(), whole_column(&document, NER_TAGS)?, link)?;
+            document
+                .to_mut()
+                .set_column(CATEGORIES, categories)
+                .map_err(|error| Error::Invalid(error.to_string()))?;
         }
         Ok(document)
     }
@@ -86,7 +99,12 @@ impl Model {
     }
 
     /// The whole score of each pair, the two mention scores included.
-    pub fn score_pairs(&self, spans: &Spans, pairs: &Pairs, genre: Option<&str>) -> Result<Vec<f32>> {
+    pub fn score_pairs(
+        &self,
+        spans: &Spans,
+        pairs: &Pairs,
+        genre: Option<&str>,
+    ) -> Result<Vec<f32>> {
         if pairs.len() == 0 {
             return Ok(Vec::new());
         }
@@ -102,6 +120,7 @@ pub(crate) fn column<'a>(passage: &Passage<'a>, name: &str) -> Result<&'a [Strin
 }
 
 fn whole_column<'a>(document: &'a Document, name: &str) -> Result<&'a [String]> {
-    let missing = || format!("document `{}` has no column `{name}`, which the model reads", document.id());
+    let missing =
+        || format!("document `{}` has no column `{name}`, which the model reads", document.id());
     document.column(name).ok_or_else(|| Error::Invalid(missing()))
 }

@@ -16,6 +16,10 @@ impl Noise {
         Self(Some(ChaCha8Rng::seed_from_u64(seed)))
     }
 
+    pub(crate) fn below(&mut self, limit: usize) -> usize {
+        self.0.as_mut().map_or(0, |rng| rng.random_range(0..limit))
+    }
+
     pub(crate) fn dropout(&mut self, rate: f32) -> Dropout {
         self.0.as_mut().map_or(Dropout::NONE, |rng| Dropout::new(rate, rng.random()))
     }

@@ -37,7 +37,12 @@ pub struct Parameters {
 impl Parameters {
     /// Constants, all of which must be given.
     pub fn frozen(given: Tensors) -> Self {
-        Self { given: given.into(), variables: RefCell::default(), seed: None, precision: Precision::Fast }
+        Self {
+            given: given.into(),
+            variables: RefCell::default(),
+            seed: None,
+            precision: Precision::Fast,
+        }
     }
 
     /// Variables that start from the given values, or else from the seed and their name.
@@ -82,14 +87,16 @@ impl Scope<'_> {
         let tensor = match (given, self.parameters.seed) {
             (Some(tensor), _) if tensor.dims() == shape && tensor.dtype() == DType::F32 => tensor,
             (Some(tensor), _) => {
-                let cause = format!("`{name}` is {tensor:?}, but the configuration needs {shape:?}");
+                let cause =
+                    format!("`{name}` is {tensor:?}, but the configuration needs {shape:?}");
                 return Err(Error::Invalid(cause));
             }
             (None, None) => return Err(Error::Invalid(format!("there are no weights `{name}`"))),
             (None, Some(seed)) => {
                 // Seeding by name gives two configurations the same start wherever they agree.
                 let digest = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(&name);
-                let values = init.values(shape, &mut ChaCha8Rng::from_seed(digest.finalize().into()));
+                let values =
+                    init.values(shape, &mut ChaCha8Rng::from_seed(digest.finalize().into()));
                 Tensor::from_vec(values, &shape, &Device::Cpu)?
             }
         };
@@ -117,11 +124,15 @@ impl Init<'_> {
             (0..rows * columns).map(|_| bound * rng.random_range(-1.0..1.0)).collect()
         };
         match self {
-            Self::Rows(values) => (0..rows * columns).map(|at| values[at / columns % values.len()]).collect(),
+            Self::Rows(values) => {
+                (0..rows * columns).map(|at| values[at / columns % values.len()]).collect()
+            }
             Self::Uniform(bound) => uniform(bound),
             Self::Orthonormal => {
                 let mut values = uniform(1.0);
-                (0..columns).step_by(rows).for_each(|first| gram_schmidt(&mut values, columns, first..first + rows));
+                (0..columns)
+                    .step_by(rows)
+                    .for_each(|first| gram_schmidt(&mut values, columns, first..first + rows));
                 values
             }
         }
@@ -149,7 +160,11 @@ mod tests {
 
     #[test]
     fn each_recurrent_block_is_orthonormal() -> Result<()> {
-        let weights = Parameters::trainable(Tensors::new(), 1).scope("a").get("b", [5, 15], Init::Orthonormal)?;
+        let weights = Parameters::trainable(Tensors::new(), 1).scope("a").get(
+            "b",
+            [5, 15],
+            Init::Orthonormal,
+        )?;
         for block in weights.chunk(3, 1)? {
             let block = block.contiguous()?;
             let error = (block.t()?.matmul(&block)? - Tensor::eye(5, DType::F32, &Device::Cpu)?)?;

@@ -36,18 +36,27 @@ pub struct Sources {
 
 impl fmt::Debug for Sources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sources").field("encoder", &self.encoder).field("cache", &self.cache).finish_non_exhaustive()
+        f.debug_struct("Sources")
+            .field("encoder", &self.encoder)
+            .field("cache", &self.cache)
+            .finish_non_exhaustive()
     }
 }
 
 impl Sources {
     /// The folder that holds these files of a checkpoint. Those with a hash have been checked.
-    pub fn fetch(&self, checkpoint: &Checkpoint, files: &[(&str, Option<&str>)]) -> Result<PathBuf> {
+    pub fn fetch(
+        &self,
+        checkpoint: &Checkpoint,
+        files: &[(&str, Option<&str>)],
+    ) -> Result<PathBuf> {
         let folder = match checkpoint {
             Checkpoint::Hub(name) => return self.download(name, files),
             Checkpoint::Folder(folder) => folder,
         };
-        for (path, hash) in files.iter().filter_map(|&(name, hash)| Some((folder.join(name), hash?))) {
+        for (path, hash) in
+            files.iter().filter_map(|&(name, hash)| Some((folder.join(name), hash?)))
+        {
             if sha256_of_file(&path)? != hash {
                 return Err(Error::wrong_hash(&path));
             }
@@ -57,13 +66,18 @@ impl Sources {
 
     #[cfg(feature = "download")]
     fn download(&self, name: &str, files: &[(&str, Option<&str>)]) -> Result<PathBuf> {
-        let request = files.iter().fold(coref_hub::Request::new(name), |request, &(file, hash)| match hash {
-            Some(hash) => request.checked_file(file, hash),
-            None => request.file(file),
-        });
+        let request =
+            files.iter().fold(coref_hub::Request::new(name), |request, &(file, hash)| match hash {
+                Some(hash) => request.checked_file(file, hash),
+                None => request.file(file),
+            });
         let fetched = coref_hub::Hub::from_env().fetch(&request, |progress| {
             if let Some(listener) = &self.on_download {
-                listener(Download { file: progress.file, bytes: progress.bytes, total: progress.total });
+                listener(Download {
+                    file: progress.file,
+                    bytes: progress.bytes,
+                    total: progress.total,
+                });
             }
             std::ops::ControlFlow::Continue(())
         });
@@ -72,6 +86,8 @@ impl Sources {
 
     #[cfg(not(feature = "download"))]
     fn download(&self, name: &str, _: &[(&str, Option<&str>)]) -> Result<PathBuf> {
-        Err(Error::Download(format!("this build cannot fetch {name}: turn on the `download` feature, or name a folder that holds it")))
+        Err(Error::Download(format!(
+            "this build cannot fetch {name}: turn on the `download` feature, or name a folder that holds it"
+        )))
     }
 }

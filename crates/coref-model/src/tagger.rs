@@ -23,16 +23,26 @@ pub struct Tagger {
 
 impl Tagger {
     /// The tagger of `config.tagged_columns`.
-    pub fn new(parameters: &Parameters, config: &ModelConfig, lexicon: &Arc<Lexicon>) -> Result<Self> {
+    pub fn new(
+        parameters: &Parameters,
+        config: &ModelConfig,
+        lexicon: &Arc<Lexicon>,
+    ) -> Result<Self> {
         let config = Self::settings(config);
         config.validate()?;
         let scope = parameters.scope(TAGGER);
         let head = |(at, column): (usize, &Column)| {
             if column.labels.is_empty() {
-                return Err(Error::Invalid(format!("the tagged column `{}` has no labels", column.name)));
+                return Err(Error::Invalid(format!(
+                    "the tagged column `{}` has no labels",
+                    column.name
+                )));
             }
             let inputs = [context_size(&config)];
-            Ok((column.clone(), Ffnn::new(scope.scope(at), &config, &inputs, &[], column.labels.len())?))
+            Ok((
+                column.clone(),
+                Ffnn::new(scope.scope(at), &config, &inputs, &[], column.labels.len())?,
+            ))
         };
         Ok(Self {
             encoder: Encoder::new(&scope, &config, lexicon)?,
@@ -65,18 +75,28 @@ impl Tagger {
     /// The loss on each column.
     pub fn losses(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
         let loss = |(logits, (config, _)): (Tensor, &(Column, _))| {
-            Ok(cross_entropy(&logits, &label_numbers(column(passage, &config.name)?, &config.labels))?)
+            Ok(cross_entropy(
+                &logits,
+                &label_numbers(column(passage, &config.name)?, &config.labels),
+            )?)
         };
         self.logits(passage, noise)?.into_iter().zip(&self.heads).map(loss).collect()
     }
 
     /// Each column's name, with a label for each word.
     pub fn tag(&self, document: &Document) -> Result<Vec<(&str, Vec<String>)>> {
-        let mut columns: Vec<_> = self.heads.iter().map(|(column, _)| (column.name.as_str(), Vec::new())).collect();
+        let mut columns: Vec<_> =
+            self.heads.iter().map(|(column, _)| (column.name.as_str(), Vec::new())).collect();
         for window in windows(document, self.window) {
             let logits = self.logits(&Passage::new(document, window), &mut Noise::off())?;
-            for ((logits, (config, _)), (_, tags)) in logits.iter().zip(&self.heads).zip(&mut columns) {
-                tags.extend(best_classes(logits)?.into_iter().map(|best| config.labels[best as usize].clone()));
+            for ((logits, (config, _)), (_, tags)) in
+                logits.iter().zip(&self.heads).zip(&mut columns)
+            {
+                tags.extend(
+                    best_classes(logits)?
+                        .into_iter()
+                        .map(|best| config.labels[best as usize].clone()),
+                );
             }
         }
         Ok(columns)

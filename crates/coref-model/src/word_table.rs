@@ -24,16 +24,31 @@ pub struct WordTable {
 
 impl WordTable {
     /// Opens a table's two files. Errors name them as lying in `folder`.
-    pub fn new(folder: &Path, file: Cow<'static, [u8]>, vocabulary: Cow<'static, [u8]>) -> Result<Self> {
-        let pieces = WordPieces::new(&vocabulary).map_err(|e| Error::file(folder.join(VOCABULARY_FILE), e))?;
+    pub fn new(
+        folder: &Path,
+        file: Cow<'static, [u8]>,
+        vocabulary: Cow<'static, [u8]>,
+    ) -> Result<Self> {
+        let pieces = WordPieces::new(&vocabulary)
+            .map_err(|e| Error::file(folder.join(VOCABULARY_FILE), e))?;
         let damaged = |cause: String| Error::file(folder.join(TABLE_FILE), cause);
-        let tensors = SafeTensors::deserialize(&file).map_err(|error| damaged(error.to_string()))?;
+        let tensors =
+            SafeTensors::deserialize(&file).map_err(|error| damaged(error.to_string()))?;
         let tensor = |name: &str, dtype: Dtype| match tensors.tensor(name) {
-            Ok(view) if view.dtype() == dtype && matches!(view.shape(), &[rows, size] if rows == pieces.rows() && size > 0) => Ok(view),
-            _ => Err(damaged(format!("expected `{name}`, of {dtype:?}, with {} rows", pieces.rows()))),
+            Ok(view)
+                if view.dtype() == dtype
+                    && matches!(view.shape(), &[rows, size] if rows == pieces.rows() && size > 0) =>
+            {
+                Ok(view)
+            }
+            _ => Err(damaged(format!(
+                "expected `{name}`, of {dtype:?}, with {} rows",
+                pieces.rows()
+            ))),
         };
         let (rows, scales) = (tensor("rows", Dtype::I8)?, tensor("scales", Dtype::F32)?);
-        let scales = scales.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        let scales =
+            scales.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
         let (start, size) = (rows.data().as_ptr().addr() - file.as_ptr().addr(), rows.shape()[1]);
         Ok(Self { file, vocabulary, pieces, start, scales, size })
     }
@@ -42,7 +57,8 @@ impl WordTable {
     pub fn quantize(values: &[f32], size: usize, vocabulary: Vec<u8>) -> Result<Self> {
         let (mut rows, mut scales) = (Vec::with_capacity(values.len()), Vec::new());
         for row in values.chunks_exact(size) {
-            let scale = row.iter().fold(f32::MIN_POSITIVE, |max, value| max.max(value.abs())) / 127.0;
+            let scale =
+                row.iter().fold(f32::MIN_POSITIVE, |max, value| max.max(value.abs())) / 127.0;
             rows.extend(row.iter().map(|value| ((value / scale).round() as i8).cast_unsigned()));
             scales.extend(scale.to_le_bytes());
         }
@@ -52,7 +68,11 @@ impl WordTable {
             let scales = TensorView::new(Dtype::F32, vec![count, 1], &scales)?;
             safetensors::serialize([("rows", rows), ("scales", scales)], None)
         };
-        Self::new(Path::new(""), encode().map_err(candle_core::Error::from)?.into(), vocabulary.into())
+        Self::new(
+            Path::new(""),
+            encode().map_err(candle_core::Error::from)?.into(),
+            vocabulary.into(),
+        )
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -60,7 +80,10 @@ impl WordTable {
     }
 
     /// The mean of each word's pieces, row after row.
-    pub(crate) fn embed<'a>(&self, words: impl ExactSizeIterator<Item = &'a str>) -> Result<Vec<f32>> {
+    pub(crate) fn embed<'a>(
+        &self,
+        words: impl ExactSizeIterator<Item = &'a str>,
+    ) -> Result<Vec<f32>> {
         let mut out = Vec::with_capacity(words.len() * self.size);
         let mut seen = HashMap::with_capacity(words.len());
         for word in words {
@@ -71,7 +94,8 @@ impl WordTable {
                 continue;
             }
             out.resize(start + self.size, 0.0);
-            let pieces = self.pieces.split(word).map_err(|error| Error::Invalid(error.to_string()))?;
+            let pieces =
+                self.pieces.split(word).map_err(|error| Error::Invalid(error.to_string()))?;
             for &piece in &pieces {
                 let scale = self.scales[piece as usize] / pieces.len() as f32;
                 let row = &self.file[self.start + piece as usize * self.size..];

@@ -75,9 +75,12 @@ const CUBIC: f32 = LINEAR * 0.044_715;
 /// The normal distribution's cumulative probability and density (Abramowitz and Stegun, 26.2.17).
 #[inline(always)]
 fn normal(x: f32) -> (f32, f32) {
-    let density = exp(-0.5 * x * x) * (std::f32::consts::FRAC_2_SQRT_PI * std::f32::consts::FRAC_1_SQRT_2 / 2.0);
+    let density = exp(-0.5 * x * x)
+        * (std::f32::consts::FRAC_2_SQRT_PI * std::f32::consts::FRAC_1_SQRT_2 / 2.0);
     let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
-    let series = t * (0.319_381_54 + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5))));
+    let series = t
+        * (0.319_381_54
+            + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5))));
     (if x < 0.0 { density * series } else { 1.0 - density * series }, density)
 }
 
@@ -177,9 +180,13 @@ pub fn add_branch(input: &Tensor, branch: &Tensor, scale: f32, dropout: Dropout)
         sum
     };
     let sum = masked(&read(branch)?, read(input)?.to_vec());
-    record("add-branch", vec![input.clone(), branch.clone()], sum, input.shape(), move |_, gradient| {
-        Ok(vec![gradient.to_vec(), masked(gradient, vec![0.0; gradient.len()])])
-    })
+    record(
+        "add-branch",
+        vec![input.clone(), branch.clone()],
+        sum,
+        input.shape(),
+        move |_, gradient| Ok(vec![gradient.to_vec(), masked(gradient, vec![0.0; gradient.len()])]),
+    )
 }
 
 /// The identity, whose gradient is multiplied by `-lambda` (Ganin and Lempitsky 2015).

@@ -17,7 +17,12 @@ use crate::{Precision, Ranges};
 ///
 /// `input` is `[tokens, 3 × size]`: the queries, keys and values. The chunks must cover the tokens
 /// in order. The probabilities are never stored; the backward pass computes them again.
-pub fn self_attention(input: &Tensor, chunks: &Ranges, heads: usize, precision: Precision) -> Result<Tensor> {
+pub fn self_attention(
+    input: &Tensor,
+    chunks: &Ranges,
+    heads: usize,
+    precision: Precision,
+) -> Result<Tensor> {
     let (tokens, size) = (input.dim(0)?, width(input)? / 3);
     if heads == 0 || width(input)? % (3 * heads) != 0 {
         bail!("{} columns are not queries, keys and values of {heads} heads", width(input)?);
@@ -25,10 +30,17 @@ pub fn self_attention(input: &Tensor, chunks: &Ranges, heads: usize, precision: 
     expect_cover(chunks, tokens)?;
     let (layout, chunks) = (Layout { heads, head_size: size / heads, precision }, chunks.clone());
     let output = layout.for_each_head(&chunks, &read(input)?, |head| [head.forward()]);
-    record("self-attention", vec![input.clone()], output, (tokens, size), move |inputs, gradient| {
-        let backward = |head: Head| head.backward(&layout.part(gradient, size, &head.tokens, head.index));
-        Ok(vec![layout.for_each_head(&chunks, &read(&inputs[0])?, backward)])
-    })
+    record(
+        "self-attention",
+        vec![input.clone()],
+        output,
+        (tokens, size),
+        move |inputs, gradient| {
+            let backward =
+                |head: Head| head.backward(&layout.part(gradient, size, &head.tokens, head.index));
+            Ok(vec![layout.for_each_head(&chunks, &read(&inputs[0])?, backward)])
+        },
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +54,9 @@ impl Layout {
     /// One head's columns of some rows.
     fn part(self, matrix: &[f32], width: usize, rows: &Range<usize>, head: usize) -> Vec<f32> {
         let mut part = Vec::with_capacity(rows.len() * self.head_size);
-        rows.clone().for_each(|row| part.extend_from_slice(&matrix[row * width + head * self.head_size..][..self.head_size]));
+        rows.clone().for_each(|row| {
+            part.extend_from_slice(&matrix[row * width + head * self.head_size..][..self.head_size])
+        });
         part
     }
 
@@ -57,12 +71,14 @@ impl Layout {
         let mut joined = Vec::with_capacity(input.len() / 3 * PARTS);
         for tokens in chunks {
             let head = |index: usize| {
-                let [queries, keys, values] = [0, 1, 2].map(|part| self.part(input, 3 * size, tokens, part * self.heads + index));
+                let [queries, keys, values] = [0, 1, 2]
+                    .map(|part| self.part(input, 3 * size, tokens, part * self.heads + index));
                 work(Head { layout: self, tokens: tokens.clone(), index, queries, keys, values })
             };
             let results: Vec<_> = (0..self.heads).into_par_iter().map(head).collect();
             for row in 0..tokens.len() {
-                for part in (0..PARTS).flat_map(|part| results.iter().map(move |head| &head[part])) {
+                for part in (0..PARTS).flat_map(|part| results.iter().map(move |head| &head[part]))
+                {
                     joined.extend_from_slice(&part[row * self.head_size..][..self.head_size]);
                 }
             }
@@ -93,7 +109,11 @@ impl Head {
     /// `left × rightᵀ`: `[tokens, tokens]`.
     fn compare(&self, left: &[f32], right: &[f32]) -> Vec<f32> {
         let mut out = vec![0.0; self.tokens.len().pow(2)];
-        add_matmul(&mut out, self.narrow(left), &Packed::new(self.narrow(right).transposed(), self.layout.precision));
+        add_matmul(
+            &mut out,
+            self.narrow(left),
+            &Packed::new(self.narrow(right).transposed(), self.layout.precision),
+        );
         out
     }
 
@@ -106,7 +126,10 @@ impl Head {
 
     fn probabilities(&self) -> Vec<f32> {
         let scale = self.scale();
-        let mut scores = self.compare(&self.queries.iter().map(|value| value * scale).collect::<Vec<_>>(), &self.keys);
+        let mut scores = self.compare(
+            &self.queries.iter().map(|value| value * scale).collect::<Vec<_>>(),
+            &self.keys,
+        );
         vectorized(
             #[inline(always)]
             || {
@@ -123,12 +146,15 @@ impl Head {
     }
 
     fn backward(&self, gradient: &[f32]) -> [Vec<f32>; 3] {
-        let (tokens, scale, probabilities) = (self.tokens.len(), self.scale(), self.probabilities());
+        let (tokens, scale, probabilities) =
+            (self.tokens.len(), self.scale(), self.probabilities());
         let mut d_scores = self.compare(gradient, &self.values);
         vectorized(
             #[inline(always)]
             || {
-                for (row, probabilities) in d_scores.chunks_exact_mut(tokens).zip(probabilities.chunks_exact(tokens)) {
+                for (row, probabilities) in
+                    d_scores.chunks_exact_mut(tokens).zip(probabilities.chunks_exact(tokens))
+                {
                     let mean = dot(row, probabilities);
                     for (value, probability) in row.iter_mut().zip(probabilities) {
                         *value = scale * probability * (*value - mean);

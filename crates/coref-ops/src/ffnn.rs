@@ -16,7 +16,8 @@ use crate::term::{OpenTerm, Pick, Term, zeroed};
 use crate::weights::{Weights, expect_shape, width};
 use crate::{Activation, Dropout};
 
-const BLOCK_ROWS: usize = 144;
+/// The most rows in a block.
+const BLOCK_ROWS: usize = 168;
 
 /// A layer after the first.
 #[derive(Clone)]
@@ -97,8 +98,13 @@ impl Network {
         self.widths[self.layers.len()]
     }
 
+    /// Blocks are even, since a short one reads all the weights for little work.
+    fn block_rows(&self) -> usize {
+        self.rows.div_ceil(self.rows.div_ceil(BLOCK_ROWS).max(1)).max(1).next_multiple_of(6)
+    }
+
     fn block(&self, index: usize) -> Range<usize> {
-        index * BLOCK_ROWS..self.rows.min((index + 1) * BLOCK_ROWS)
+        index * self.block_rows()..self.rows.min((index + 1) * self.block_rows())
     }
 
     /// Each term's source and each layer's bias, with its weights.
@@ -138,7 +144,7 @@ impl Network {
         let packed = packed.collect::<Result<Vec<Option<Arc<Packed>>>>>()?;
         let mut output = vec![0.0; self.rows * self.output_width()];
         let saved = self.with_open(|open| {
-            let blocks = output.par_chunks_mut(BLOCK_ROWS * self.output_width()).enumerate();
+            let blocks = output.par_chunks_mut(self.block_rows() * self.output_width()).enumerate();
             let run = |buffers: &mut [Vec<f32>; 2], (block, out): (usize, &mut [f32])| {
                 vectorized(
                     #[inline(always)]
@@ -256,7 +262,8 @@ impl Network {
             if !weights.is_empty() {
                 spare.clone_from(&saved[layer]);
                 self.activate(layer, &rows, spare);
-                let packed = Packed::new(View::new(current, outputs), self.layers[layer].weights.precision);
+                let packed =
+                    Packed::new(View::new(current, outputs), self.layers[layer].weights.precision);
                 add_matmul(weights, View::new(spare, inputs).transposed(), &packed);
             }
             let transpose = transposes[part].as_ref().expect("a layer has weights");
@@ -271,7 +278,8 @@ impl Network {
         for (part, term) in self.terms.iter().enumerate() {
             let (open, partial) = (&open[part], &mut partials[part]);
             if let Some(weights) = term.weights.as_ref().filter(|_| !partial.weights.is_empty()) {
-                let packed = packed.get_or_insert_with(|| Packed::new(sum_gradient, weights.precision));
+                let packed =
+                    packed.get_or_insert_with(|| Packed::new(sum_gradient, weights.precision));
                 let picked = open.picked(rows.clone(), spare);
                 add_matmul(&mut partial.weights, picked.transposed(), packed);
             }

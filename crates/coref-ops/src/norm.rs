@@ -62,16 +62,24 @@ pub fn scale_columns(input: &Tensor, gain_and_bias: &Tensor) -> Result<Tensor> {
     expect_shape("the columns' gain and bias", gain_and_bias, &[2, width])?;
     let (mut output, affine) = (read(input)?.to_vec(), read(gain_and_bias)?.to_vec());
     output.chunks_exact_mut(width).for_each(|row| apply_affine(row, &affine));
-    record("scale-columns", vec![input.clone(), gain_and_bias.clone()], output, input.shape(), move |inputs, gradient| {
-        let (mut d_rows, mut d_affine) = (vec![0.0; gradient.len()], vec![0.0; 2 * width]);
-        let rows = read(&inputs[0])?;
-        for ((row, gradient), d_row) in rows.chunks(width).zip(gradient.chunks(width)).zip(d_rows.chunks_mut(width)) {
-            add_product(&mut d_affine[..width], gradient, row);
-            add(&mut d_affine[width..], gradient);
-            add_product(d_row, gradient, &affine);
-        }
-        Ok(vec![d_rows, d_affine])
-    })
+    record(
+        "scale-columns",
+        vec![input.clone(), gain_and_bias.clone()],
+        output,
+        input.shape(),
+        move |inputs, gradient| {
+            let (mut d_rows, mut d_affine) = (vec![0.0; gradient.len()], vec![0.0; 2 * width]);
+            let rows = read(&inputs[0])?;
+            for ((row, gradient), d_row) in
+                rows.chunks(width).zip(gradient.chunks(width)).zip(d_rows.chunks_mut(width))
+            {
+                add_product(&mut d_affine[..width], gradient, row);
+                add(&mut d_affine[width..], gradient);
+                add_product(d_row, gradient, &affine);
+            }
+            Ok(vec![d_rows, d_affine])
+        },
+    )
 }
 
 #[inline(always)]

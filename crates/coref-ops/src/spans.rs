@@ -23,7 +23,8 @@ fn count_slots(spans: &[Range<usize>], words: usize) -> Result<usize> {
 
 /// Checks that the runs, none of them empty, cover the rows in order.
 pub(crate) fn expect_cover(runs: &[Range<usize>], rows: usize) -> Result<()> {
-    let covered = runs.iter().try_fold(0, |at, run| (run.start == at && run.end > at).then_some(run.end));
+    let covered =
+        runs.iter().try_fold(0, |at, run| (run.start == at && run.end > at).then_some(run.end));
     if covered != Some(rows) {
         bail!("the runs do not cover {rows} rows in order");
     }

@@ -43,7 +43,11 @@ impl Weights {
 
     /// The same matrix, with no gradient.
     pub fn detach(&self) -> Self {
-        if self.tensor.track_op() { Self::with_precision(self.tensor.detach(), self.precision) } else { self.clone() }
+        if self.tensor.track_op() {
+            Self::with_precision(self.tensor.detach(), self.precision)
+        } else {
+            self.clone()
+        }
     }
 
     pub(crate) fn packed(&self) -> Result<Arc<Packed>> {
@@ -64,7 +68,10 @@ impl Weights {
         let stored = if flip { self.tensor.detach().t()? } else { self.tensor.clone() };
         let values = read(&stored)?;
         let view = View::new(&values, width(&stored)?);
-        let packed = Arc::new(Packed::new(if flip == transpose { view } else { view.transposed() }, self.precision));
+        let packed = Arc::new(Packed::new(
+            if flip == transpose { view } else { view.transposed() },
+            self.precision,
+        ));
         if !self.tensor.track_op() {
             slot.get_or_init(|| packed.clone());
         }

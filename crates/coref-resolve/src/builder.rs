@@ -60,7 +60,11 @@ impl Builder {
     pub fn build(self) -> Result<Resolver, Error> {
         self.options.validate()?;
         let pool = Arc::new(thread_pool(self.threads)?);
-        Ok(Resolver { model: Arc::new(pool.install(|| load(&self.model, &self.sources))?), pool, options: self.options })
+        Ok(Resolver {
+            model: Arc::new(pool.install(|| load(&self.model, &self.sources))?),
+            pool,
+            options: self.options,
+        })
     }
 }
 
@@ -69,9 +73,15 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
     let threads = match threads {
         0 => std::thread::available_parallelism().map_or(1, NonZero::get),
         1..=MAX_THREADS => threads,
-        _ => return Err(Error::new(ErrorKind::Settings, format!("{threads} threads are more than {MAX_THREADS}"))),
+        _ => {
+            return Err(Error::new(
+                ErrorKind::Settings,
+                format!("{threads} threads are more than {MAX_THREADS}"),
+            ));
+        }
     };
-    let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("coref-{index}"));
+    let builder =
+        ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("coref-{index}"));
     // A waiting thread runs other documents' work on top of its own stack.
     builder.stack_size(16 << 20).build().map_err(|error| Error::new(ErrorKind::Settings, error))
 }

@@ -23,7 +23,11 @@ impl Cancellation {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
+        if self.0.load(Ordering::Relaxed) {
+            Err(Error::new(ErrorKind::Cancelled, "cancelled"))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -68,13 +72,19 @@ impl Input {
 
     /// The caller's own tokens, sentence by sentence. Spans count them, whatever they contain, and
     /// offsets refer to the tokens joined by single spaces.
-    pub fn tokens(sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<String>>>) -> Self {
+    pub fn tokens(
+        sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<String>>>,
+    ) -> Self {
         Document::new("", sentences).into()
     }
 
     /// The caller's own words, with the byte range of each in `text`, which offsets then refer to.
     /// The ranges must ascend and must not overlap.
-    pub fn aligned(text: impl Into<String>, document: Document, word_ranges: Vec<Range<usize>>) -> Self {
+    pub fn aligned(
+        text: impl Into<String>,
+        document: Document,
+        word_ranges: Vec<Range<usize>>,
+    ) -> Self {
         Self::new(Content::Document(Box::new(document), Some((text.into(), word_ranges))))
     }
 
@@ -96,7 +106,9 @@ impl Input {
 
     pub(crate) fn id(&self) -> Option<&str> {
         match &self.content {
-            Content::Document(document, _) if self.id.is_none() => Some(document.id()).filter(|id| !id.is_empty()),
+            Content::Document(document, _) if self.id.is_none() => {
+                Some(document.id()).filter(|id| !id.is_empty())
+            }
             _ => self.id.as_deref(),
         }
     }
@@ -104,11 +116,15 @@ impl Input {
     pub(crate) fn prepare(self) -> Result<Prepared, Error> {
         let mut prepared = match self.content {
             Content::Text(text) => Prepared::from_text(text, false, &self.skipped)?,
-Content::Markdown(text) => Prepared::from_text(text, true, &self.skipped)?,
-            _ if !self.skipped.is_empty() => return Err(invalid("only raw text can have ranges to skip")),
+            Content::Markdown(text) => Prepared::from_text(text, true, &self.skipped)?,
+            _ if !self.skipped.is_empty() => {
+                return Err(invalid("only raw text can have ranges to skip"));
+            }
             Content::Turns(turns) => Prepared::from_turns(&turns)?,
             Content::Document(document, None) => Prepared::from_document(*document)?,
-Content::Document(document, Some((text, ranges))) => Prepared::from_aligned(text, *document, ranges)?,
+            Content::Document(document, Some((text, ranges))) => {
+                Prepared::from_aligned(text, *document, ranges)?
+            }
         };
         if let Some(id) = self.id {
             prepared.document.set_id(id);

@@ -31,7 +31,9 @@ impl FromStr for ModelSource {
 
 /// Opens a model.
 pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
-    let absent = |name: &str| Error::new(ErrorKind::Model, format_args!("this build lacks the cargo feature `{name}`"));
+    let absent = |name: &str| {
+        Error::new(ErrorKind::Model, format_args!("this build lacks the cargo feature `{name}`"))
+    };
     let shipped: Result<[&'static [u8]; 2], Error> = match source {
         ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
         #[cfg(feature = "small")]

@@ -25,17 +25,26 @@ pub(crate) fn invalid(cause: impl Display) -> Error {
 }
 
 fn check_size(size: usize, limit: usize, unit: &str) -> Result<(), Error> {
-    if size > limit { Err(invalid(format!("it has {size} {unit}, and the limit is {limit}"))) } else { Ok(()) }
+    if size > limit {
+        Err(invalid(format!("it has {size} {unit}, and the limit is {limit}")))
+    } else {
+        Ok(())
+    }
 }
 
 impl Prepared {
-    pub fn from_text(text: String, is_markdown: bool, skipped: &[Range<usize>]) -> Result<Self, Error> {
+    pub fn from_text(
+        text: String,
+        is_markdown: bool,
+        skipped: &[Range<usize>],
+    ) -> Result<Self, Error> {
         check_size(text.len(), MAX_TEXT_BYTES, "bytes")?;
         let mut visible = is_markdown.then(|| markdown_prose(&text));
         if !skipped.is_empty() {
             visible = Some(blank(visible.as_ref().unwrap_or(&text), skipped).map_err(invalid)?);
         }
-        let (document, word_ranges) = coref_text::tokenize(visible.as_ref().unwrap_or(&text)).map_err(invalid)?.into_parts();
+        let (document, word_ranges) =
+            coref_text::tokenize(visible.as_ref().unwrap_or(&text)).map_err(invalid)?.into_parts();
         Ok(Self { text: text.into(), document, word_ranges, turns: Vec::new() })
     }
 
@@ -49,8 +58,11 @@ impl Prepared {
             text.push_str(turn.text());
             turn_ranges.push(start..text.len());
             let (part, ranges) = coref_text::tokenize(turn.text()).map_err(invalid)?.into_parts();
-            sentences.extend(part.sentences().iter().map(|sentence| part.words()[sentence.clone()].to_vec()));
-            word_ranges.extend(ranges.into_iter().map(|range| start + range.start..start + range.end));
+            sentences.extend(
+                part.sentences().iter().map(|sentence| part.words()[sentence.clone()].to_vec()),
+            );
+            word_ranges
+                .extend(ranges.into_iter().map(|range| start + range.start..start + range.end));
             speakers.resize(word_ranges.len(), turn.speaker());
             check_size(word_ranges.len(), MAX_WORDS, "words or more")?;
         }
@@ -61,11 +73,17 @@ impl Prepared {
 
     pub fn from_document(document: Document) -> Result<Self, Error> {
         let lengths = document.words().iter().map(String::len);
-        let ranges = lengths.scan(0, |next, len| Some(std::mem::replace(next, *next + len + 1)..*next - 1)).collect();
+        let ranges = lengths
+            .scan(0, |next, len| Some(std::mem::replace(next, *next + len + 1)..*next - 1))
+            .collect();
         Self::from_aligned(document.words().join(" "), document, ranges)
     }
 
-    pub fn from_aligned(text: String, document: Document, word_ranges: Vec<Range<usize>>) -> Result<Self, Error> {
+    pub fn from_aligned(
+        text: String,
+        document: Document,
+        word_ranges: Vec<Range<usize>>,
+    ) -> Result<Self, Error> {
         check_size(document.words().len(), MAX_WORDS, "words")?;
         Annotated::new(&text, &document, &word_ranges, &[]).map_err(invalid)?;
         Ok(Self { text: text.into(), document, word_ranges, turns: Vec::new() })

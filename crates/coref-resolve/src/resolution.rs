@@ -53,13 +53,20 @@ impl Resolution {
         Self::new(Prepared::from_document(document)?, chains, 0.0)
     }
 
-    pub(crate) fn new(mut prepared: Prepared, chains: &[Chain], rewrite_threshold: f32) -> Result<Self, Error> {
+    pub(crate) fn new(
+        mut prepared: Prepared,
+        chains: &[Chain],
+        rewrite_threshold: f32,
+    ) -> Result<Self, Error> {
         let Prepared { text, document, word_ranges, turns } = &mut prepared;
         let offsets = CharOffsets::new(text);
-        let chars = |byte: usize| offsets.offset(byte).expect("words and turns start and end on characters");
+        let chars = |byte: usize| {
+            offsets.offset(byte).expect("words and turns start and end on characters")
+        };
         let mention = |&link: &Link| {
             let span = link.span;
-            let Range { start, end } = word_ranges[span.first()].start..word_ranges[span.last()].end;
+            let Range { start, end } =
+                word_ranges[span.first()].start..word_ranges[span.last()].end;
             let turn = turns.partition_point(|turn| turn.start <= start).checked_sub(1);
             let origin = turn.map_or(0, |turn| turns[turn].start);
             Mention {
@@ -73,7 +80,14 @@ impl Resolution {
                 sentence: document.sentence_of(span.first()).unwrap_or(0),
             }
         };
-        let entities = chains.iter().map(|chain| Entity { mentions: chain.iter().map(mention).collect(), representative: 0, name: None }).collect();
+        let entities = chains
+            .iter()
+            .map(|chain| Entity {
+                mentions: chain.iter().map(mention).collect(),
+                representative: 0,
+                name: None,
+            })
+            .collect();
         let links = chains.iter().flat_map(|chain| {
             chain.iter().filter_map(|link| Some((link.span, chain[link.antecedent?].span)))
         });
@@ -83,7 +97,8 @@ impl Resolution {
         let mut resolution = Self { prepared, rewrite_threshold, clusters: entities };
         let names = resolution.with_annotated(|annotated| annotated.entities());
         for (entity, named) in resolution.clusters.iter_mut().zip(names) {
-            entity.representative = entity.mentions.partition_point(|mention| mention.span() < named.representative);
+            entity.representative =
+                entity.mentions.partition_point(|mention| mention.span() < named.representative);
             entity.name = named.name;
         }
         Ok(resolution)
@@ -91,14 +106,24 @@ impl Resolution {
 
     pub(crate) fn with_annotated<T>(&self, work: impl FnOnce(Annotated<'_>) -> T) -> T {
         let Prepared { text, document, word_ranges, .. } = &self.prepared;
-        let scores: Vec<Vec<f32>> = self.clusters.iter().map(|entity| entity.mentions.iter().map(Mention::score).collect()).collect();
-        let annotated = Annotated::new(text, document, word_ranges, document.clusters()).and_then(|plain| plain.with_scores(&scores));
-        work(annotated.expect("the ranges were checked, and the clusters and scores are the decoder's"))
+        let scores: Vec<Vec<f32>> = self
+            .clusters
+            .iter()
+            .map(|entity| entity.mentions.iter().map(Mention::score).collect())
+            .collect();
+        let annotated = Annotated::new(text, document, word_ranges, document.clusters())
+            .and_then(|plain| plain.with_scores(&scores));
+        work(
+            annotated
+                .expect("the ranges were checked, and the clusters and scores are the decoder's"),
+        )
     }
 
     /// The [`text`](Self::text) with pronouns replaced by their entities' names.
     pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
-        self.with_annotated(|annotated| annotated.rewrite(options.or_threshold(self.rewrite_threshold)))
+        self.with_annotated(|annotated| {
+            annotated.rewrite(options.or_threshold(self.rewrite_threshold))
+        })
     }
 
     /// The clusters, in the order of their first mentions.

@@ -30,7 +30,10 @@ impl Resolver {
     }
 
     /// A resolver with another [refinement](Builder::refinement) that shares this one's model and threads.
-    pub fn with_refinement(&self, settings: impl Into<Option<coref_refine::Settings>>) -> Result<Self, Error> {
+    pub fn with_refinement(
+        &self,
+        settings: impl Into<Option<coref_refine::Settings>>,
+    ) -> Result<Self, Error> {
         let options = Options { refinement: settings.into(), ..self.options };
         options.validate()?;
         Ok(Self { options, ..self.clone() })
@@ -45,10 +48,15 @@ impl Resolver {
     /// Resolves documents in parallel, and gives their results in order.
     ///
     /// A bad document does not stop the others. Its error names it by its id, else by its index from 0.
-    pub fn resolve_batch(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Vec<Result<Resolution, Error>> {
+    pub fn resolve_batch(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+    ) -> Vec<Result<Resolution, Error>> {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
         let inputs = inputs.into_par_iter().with_max_len(1).enumerate();
-        self.pool.install(|| inputs.map(|(index, input)| self.resolve_named(input, Some(index))).collect())
+        self.pool.install(|| {
+            inputs.map(|(index, input)| self.resolve_named(input, Some(index))).collect()
+        })
     }
 
     fn resolve_named(&self, input: Input, index: Option<usize>) -> Result<Resolution, Error> {
@@ -71,6 +79,9 @@ impl Resolver {
 impl fmt::Debug for Resolver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let threads = self.pool.current_num_threads();
-        f.debug_struct("Resolver").field("threads", &threads).field("options", &self.options).finish_non_exhaustive()
+        f.debug_struct("Resolver")
+            .field("threads", &threads)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
     }
 }

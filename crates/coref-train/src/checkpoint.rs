@@ -45,7 +45,13 @@ impl State {
             (name, (variable, Moments { first: zeros.clone(), second: zeros }))
         };
         Self {
-            progress: Progress { format_version: FORMAT_VERSION, run, step: 0, best_step: 0, history: Vec::new() },
+            progress: Progress {
+                format_version: FORMAT_VERSION,
+                run,
+                step: 0,
+                best_step: 0,
+                history: Vec::new(),
+            },
             variables: variables.into_iter().map(with_moments).collect(),
             best: Tensors::new(),
         }
@@ -53,15 +59,22 @@ impl State {
 
     /// A copy of the weights that later updates leave alone.
     pub fn snapshot(&self) -> Result<Tensors> {
-        self.variables.iter().map(|(name, (variable, _))| Ok((name.clone(), variable.detach().copy()?))).collect()
+        self.variables
+            .iter()
+            .map(|(name, (variable, _))| Ok((name.clone(), variable.detach().copy()?)))
+            .collect()
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let mut tensors: Tensors = self.best.iter().map(|(name, best)| (format!("best/{name}"), best.clone())).collect();
+        let mut tensors: Tensors =
+            self.best.iter().map(|(name, best)| (format!("best/{name}"), best.clone())).collect();
         for (name, (variable, Moments { first, second })) in &self.variables {
             tensors.insert(format!("current/{name}"), variable.detach());
             for (kind, values) in [("first", first), ("second", second)] {
-                tensors.insert(format!("{kind}/{name}"), Tensor::from_slice(values, variable.shape(), &Device::Cpu)?);
+                tensors.insert(
+                    format!("{kind}/{name}"),
+                    Tensor::from_slice(values, variable.shape(), &Device::Cpu)?,
+                );
             }
         }
         let note = serde_json::to_string(&self.progress)?;
@@ -75,12 +88,23 @@ impl State {
         let note = note.ok_or_else(|| fail("it is not a checkpoint"))?;
         let progress: Progress = files::parse_versioned(path, note.as_bytes(), FORMAT_VERSION)?;
         if progress.run != self.progress.run {
-            let what = if progress.run.inputs == self.progress.run.inputs { "settings" } else { "documents or starting weights" };
-            return Err(fail(&format!("it is from a run with other {what}, so this one cannot resume it")));
+            let what = if progress.run.inputs == self.progress.run.inputs {
+                "settings"
+            } else {
+                "documents or starting weights"
+            };
+            return Err(fail(&format!(
+                "it is from a run with other {what}, so this one cannot resume it"
+            )));
         }
         for (name, (variable, moments)) in &mut self.variables {
-            let stored = |kind: &str| tensors.get(&format!("{kind}/{name}")).filter(|t| t.shape() == variable.shape());
-            let needed = |kind: &str| stored(kind).ok_or_else(|| fail(&format!("it is damaged: `{kind}/{name}` is missing")));
+            let stored = |kind: &str| {
+                tensors.get(&format!("{kind}/{name}")).filter(|t| t.shape() == variable.shape())
+            };
+            let needed = |kind: &str| {
+                stored(kind)
+                    .ok_or_else(|| fail(&format!("it is damaged: `{kind}/{name}` is missing")))
+            };
             let values = |kind: &str| Ok::<_, Error>(needed(kind)?.flatten_all()?.to_vec1()?);
             variable.set(needed("current")?)?;
             *moments = Moments { first: values("first")?, second: values("second")? };

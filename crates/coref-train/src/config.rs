@@ -111,7 +111,8 @@ impl Config {
     /// The built-in model.
     pub fn small() -> Self {
         let mut losses = LossWeights::default();
-        (losses.mentions, losses.pos_tags, losses.entity_types) = (0.5, 0.2, 0.2);
+        (losses.mentions, losses.nearby, losses.pos_tags, losses.entity_types) =
+            (0.5, 0.5, 0.2, 0.2);
         let plain = Self::lee2017();
         let training = Training {
             length: Length::Epochs(16),
@@ -144,7 +145,8 @@ impl Config {
     /// These settings for [fine-tuning](crate::Trainer::init): a short run at a lower rate.
     pub fn for_fine_tuning(mut self) -> Self {
         let training = &mut self.training;
-        (training.length, training.learning_rate, training.warm_up) = (Length::Epochs(20), 0.0005, 10);
+        (training.length, training.learning_rate, training.warm_up) =
+            (Length::Epochs(20), 0.0005, 10);
         training.fragments = 0.0;
         self
     }
@@ -158,7 +160,8 @@ impl Config {
         (model.spans.head_hidden, model.spans.mention_hidden) = (vec![32], vec![48]);
         (model.pairs.antecedents, model.pairs.hidden) = (24, vec![64, 32]);
         (model.words.dropout, model.dropout) = (0.2, 0.1);
-        (training.losses.pos_tags, training.losses.entity_types) = (0.0, 0.0);
+        (training.losses.nearby, training.losses.pos_tags, training.losses.entity_types) =
+            (0.0, 0.0, 0.0);
         (training.length, training.learning_rate) = (Length::Epochs(8), 0.004);
         training.fragments = 0.0;
         Self { model, training, format_version }
@@ -167,9 +170,11 @@ impl Config {
     /// This configuration with the keys of a JSON file laid over it (RFC 7396). Unknown keys are errors.
     pub fn patched(&self, file: impl AsRef<Path>) -> std::result::Result<Self, Error> {
         let path = file.as_ref();
-        let in_file = |error: &dyn std::fmt::Display| Error::new(format_args!("{}: {error}", path.display()));
+        let in_file =
+            |error: &dyn std::fmt::Display| Error::new(format_args!("{}: {error}", path.display()));
         let text = std::fs::read_to_string(path).map_err(|error| in_file(&error))?;
-        let patch: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| in_file(&e))?;
+        let patch: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| in_file(&e))?;
         let mut merged = serde_json::to_value(self)?;
         // A length has one key, so a new one replaces the old instead of joining it.
         if let Some(length) = patch.pointer("/training/length") {
@@ -177,8 +182,11 @@ impl Config {
         }
         json_patch::merge(&mut merged, &patch);
         // Printed, so that an error's line and column would mislead: keep its cause alone.
-        let parsed = files::parse_versioned::<Self>(path, merged.to_string().as_bytes(), FORMAT_VERSION);
-        let config = parsed.map_err(|error| Error::new(error.to_string().split(" at line ").next().unwrap_or_default()))?;
+        let parsed =
+            files::parse_versioned::<Self>(path, merged.to_string().as_bytes(), FORMAT_VERSION);
+        let config = parsed.map_err(|error| {
+            Error::new(error.to_string().split(" at line ").next().unwrap_or_default())
+        })?;
         config.validate().map_err(|error| in_file(&error))?;
         Ok(config)
     }
@@ -194,7 +202,11 @@ impl Config {
             ("length", "from 1 to a billion", (1..=1_000_000_000).contains(&length)),
             ("evaluate_every", "at least 1", t.evaluate_every != Some(0)),
             ("max_sentences", "at least 1", t.max_sentences != Some(0)),
-            ("learning_rate", "above 0 and at most 1", t.learning_rate > 0.0 && t.learning_rate <= 1.0),
+            (
+                "learning_rate",
+                "above 0 and at most 1",
+                t.learning_rate > 0.0 && t.learning_rate <= 1.0,
+            ),
             ("weight_decay", "from 0 to 1", share(t.weight_decay.into())),
             ("clip", "above 0", t.clip > 0.0),
             ("fragments", "from 0 to 1", share(t.fragments)),
@@ -202,12 +214,24 @@ impl Config {
             ("hide_genre", "from 0 to 1", share(t.hide_genre)),
             ("extra_ratio", "from 0 to 1000", weight(t.extra_ratio as f32)),
             ("tagger_epochs", "at most 1000", t.tagger_epochs <= 1000),
-            ("losses", "from 0 to 1000", [t.losses.mentions, t.losses.pos_tags, t.losses.entity_types].into_iter().all(weight)),
+            (
+                "losses",
+                "from 0 to 1000",
+                [t.losses.mentions, t.losses.nearby, t.losses.pos_tags, t.losses.entity_types]
+                    .into_iter()
+                    .all(weight),
+            ),
             ("adversary.lambda", "from 0 to 1000", adversary.is_none_or(|a| weight(a.lambda))),
-            ("adversary.hidden", "sizes from 1 to 4096", adversary.is_none_or(|a| a.hidden.iter().all(|size| (1..=4096).contains(size)))),
+            (
+                "adversary.hidden",
+                "sizes from 1 to 4096",
+                adversary.is_none_or(|a| a.hidden.iter().all(|size| (1..=4096).contains(size))),
+            ),
         ];
         match checks.into_iter().find(|&(_, _, holds)| !holds) {
-            Some((key, rule, _)) => Err(Error::new(format_args!("`training.{key}` must be {rule}"))),
+            Some((key, rule, _)) => {
+                Err(Error::new(format_args!("`training.{key}` must be {rule}")))
+            }
             None => Ok(()),
         }
     }

@@ -49,7 +49,8 @@ impl Dataset {
 
     /// The train and dev splits of a corpus folder. See [`Example::read_split`].
     pub fn from_corpus(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let dev = Example::read_split(&folder, Split::Dev)?.into_iter().map(|example| example.document);
+        let dev =
+            Example::read_split(&folder, Split::Dev)?.into_iter().map(|example| example.document);
         Ok(Self::new(Example::read_split(&folder, Split::Train)?, dev.collect()))
     }
 }
@@ -72,8 +73,12 @@ impl Example {
                 continue;
             }
             let layer = read_documents(&path)?.pop();
-            let Some(layer) = layer.filter(|layer| layer.words().len() == document.words().len()) else {
-                return Err(Error::new(format_args!("{}: its words are not those of OntoGUM's copy", path.display())));
+            let Some(layer) = layer.filter(|layer| layer.words().len() == document.words().len())
+            else {
+                return Err(Error::new(format_args!(
+                    "{}: its words are not those of OntoGUM's copy",
+                    path.display()
+                )));
             };
             *mentions = layer.clusters().to_vec();
             if let Some(tags) = document.column(POS_TAGS) {

@@ -16,20 +16,35 @@ use crate::Error;
 ///
 /// The text is cut wherever either of them cuts it. So a mention matches when it covers the same
 /// characters, and a wrongly cut word costs exactly the mentions that end inside it.
-pub fn on_common_words(key: &Document, text: &RunningText, found: &Resolution) -> Result<(Document, Document), Error> {
+pub fn on_common_words(
+    key: &Document,
+    text: &RunningText,
+    found: &Resolution,
+) -> Result<(Document, Document), Error> {
     if text.text() != found.text() || text.word_ranges().len() != key.words().len() {
-        return Err(Error::new(format_args!("document `{}`: the key and the resolution are not of one text", key.id())));
+        return Err(Error::new(format_args!(
+            "document `{}`: the key and the resolution are not of one text",
+            key.id()
+        )));
     }
     let all = text.word_ranges().iter().chain(found.word_ranges());
     let mut cuts: Vec<usize> = all.flat_map(|word| [word.start, word.end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    let mut plain = Document::new(key.id(), [cuts.windows(2).map(|pair| &text.text()[pair[0]..pair[1]])]);
+    let mut plain =
+        Document::new(key.id(), [cuts.windows(2).map(|pair| &text.text()[pair[0]..pair[1]])]);
     plain.set_genre(key.genre().map(String::from));
     let recut = |document: &Document, words: &[Range<usize>]| {
         let piece = |byte: usize| cuts.partition_point(|&cut| cut < byte);
-        let span = |span: &Span| Span::new(piece(words[span.first()].start), piece(words[span.last()].end).saturating_sub(1));
-        let cluster = |cluster: &Cluster| cluster.spans().iter().map(span).collect::<Result<Vec<_>, _>>().map(Cluster::new);
+        let span = |span: &Span| {
+            Span::new(
+                piece(words[span.first()].start),
+                piece(words[span.last()].end).saturating_sub(1),
+            )
+        };
+        let cluster = |cluster: &Cluster| {
+            cluster.spans().iter().map(span).collect::<Result<Vec<_>, _>>().map(Cluster::new)
+        };
         let mut recut = plain.clone();
         recut.set_clusters(document.clusters().iter().map(cluster).collect::<Result<_, _>>()?)?;
         Ok::<_, Error>(recut)
@@ -54,13 +69,24 @@ impl Replacements {
     pub fn new(key: &Document, found: &Resolution, options: RewriteOptions) -> Self {
         use PronounClass::*;
         let (gold, rewritten) = (cluster_numbers(key), found.rewrite(options));
-        let right = rewritten.edits().iter().filter(|edit| gold.get(&edit.mention).is_some_and(|at| Some(at) == gold.get(&edit.source)));
-        let class = |span: &Span| pronoun_class(&key.words()[span.first()]).filter(|_| span.width() == 1);
+        let right = rewritten.edits().iter().filter(|edit| {
+            gold.get(&edit.mention).is_some_and(|at| Some(at) == gold.get(&edit.source))
+        });
+        let class =
+            |span: &Span| pronoun_class(&key.words()[span.first()]).filter(|_| span.width() == 1);
         let is_replaceable = |span: &&Span| {
-            matches!(class(span), Some(Masculine | Feminine | Neuter | ThirdPlural)) && !key.words()[span.first()].to_lowercase().contains("sel")
+            matches!(class(span), Some(Masculine | Feminine | Neuter | ThirdPlural))
+                && !key.words()[span.first()].to_lowercase().contains("sel")
         };
-        let named = key.clusters().iter().filter(|cluster| cluster.spans().iter().any(|span| class(span).is_none()));
-        Self { made: rewritten.edits().len(), right: right.count(), pronouns: named.flat_map(Cluster::spans).filter(is_replaceable).count() }
+        let named = key
+            .clusters()
+            .iter()
+            .filter(|cluster| cluster.spans().iter().any(|span| class(span).is_none()));
+        Self {
+            made: rewritten.edits().len(),
+            right: right.count(),
+            pronouns: named.flat_map(Cluster::spans).filter(is_replaceable).count(),
+        }
     }
 
     /// The share of the replacements that are right; 0 if there are none.
@@ -76,7 +102,11 @@ impl Replacements {
 
 impl Sum for Replacements {
     fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |a, b| Self { made: a.made + b.made, right: a.right + b.right, pronouns: a.pronouns + b.pronouns })
+        counts.fold(Self::default(), |a, b| Self {
+            made: a.made + b.made,
+            right: a.right + b.right,
+            pronouns: a.pronouns + b.pronouns,
+        })
     }
 }
 

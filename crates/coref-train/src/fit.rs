@@ -49,7 +49,12 @@ struct Interval {
 }
 
 /// Trains to the end, from the checkpoint if there is one.
-pub(crate) fn fit<T: Task>(task: &T, state: &mut State, checkpoint: &Path, listener: Listener<'_>) -> Result<()> {
+pub(crate) fn fit<T: Task>(
+    task: &T,
+    state: &mut State,
+    checkpoint: &Path,
+    listener: Listener<'_>,
+) -> Result<()> {
     if checkpoint.exists() {
         state.restore(checkpoint)?;
     } else {
@@ -77,14 +82,19 @@ pub(crate) fn fit<T: Task>(task: &T, state: &mut State, checkpoint: &Path, liste
             return Err(Error::stopped());
         }
         let (started, step) = (Instant::now(), state.progress.step);
-        let outcome = task.forward(step, step as f32 / steps as f32, &mut generator(training.seed, Purpose::Step, step))?;
+        let outcome = task.forward(
+            step,
+            step as f32 / steps as f32,
+            &mut generator(training.seed, Purpose::Step, step),
+        )?;
         interval.loss += update(state, &outcome, &training, steps)?;
         interval.adversary.extend(outcome.adversary_accuracy);
         drop(outcome);
         interval.steps += 1;
         interval.seconds += started.elapsed().as_secs_f64();
         state.progress.step += 1;
-        is_due = step + 1 == steps || (step + 1) % training.evaluate_every.unwrap_or(task.epoch()) == 0;
+        is_due =
+            step + 1 == steps || (step + 1) % training.evaluate_every.unwrap_or(task.epoch()) == 0;
         flow = listener(Event::Stepped);
     }
 }
@@ -98,7 +108,9 @@ fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usiz
     let norm = tensors.map(squared_norm).sum::<candle_core::Result<f64>>()?.sqrt() as f32;
     let step = state.progress.step;
     if !norm.is_finite() {
-        return Err(Error::new(format_args!("training diverged at step {step}; lower the learning rate")));
+        return Err(Error::new(format_args!(
+            "training diverged at step {step}; lower the learning rate"
+        )));
     }
     let update = AdamStep {
         number: step as u64 + 1,
@@ -122,7 +134,8 @@ fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<
         step: state.progress.step,
         loss: interval.loss / interval.steps.max(1) as f64,
         score: task.evaluate(&weights)?,
-        adversary_accuracy: (!guesses.is_empty()).then(|| f64::from(guesses.iter().sum::<f32>()) / guesses.len() as f64),
+        adversary_accuracy: (!guesses.is_empty())
+            .then(|| f64::from(guesses.iter().sum::<f32>()) / guesses.len() as f64),
         seconds: interval.seconds,
     };
     if state.progress.history.iter().all(|earlier| evaluation.score >= earlier.score) {

@@ -22,7 +22,10 @@ fn examples(data: &Dataset) -> impl Iterator<Item = &Example> {
 }
 
 fn values<'a>(data: &'a Dataset, column: &'a str) -> impl Iterator<Item = &'a str> {
-    examples(data).filter_map(move |example| example.document.column(column)).flatten().map(String::as_str)
+    examples(data)
+        .filter_map(move |example| example.document.column(column))
+        .flatten()
+        .map(String::as_str)
 }
 
 /// The genres of the labelled documents.
@@ -35,7 +38,9 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
     let model = &mut config.model;
     let mut tagged = Tagger::columns_for(model);
     for Column { name, labels, .. } in &mut tagged {
-        if let Some(Example { document, .. }) = examples(data).find(|e| e.document.column(name).is_none()) {
+        if let Some(Example { document, .. }) =
+            examples(data).find(|e| e.document.column(name).is_none())
+        {
             return Err(Error::new(format_args!(
                 "training document `{}` has no column `{name}`, which the model reads",
                 document.id()
@@ -43,12 +48,20 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
         }
         *labels = distinct(values(data, name));
         if labels.len() > MAX_LABELS {
-            return Err(Error::new(format_args!("the column `{name}` has more than {MAX_LABELS} different labels")));
+            return Err(Error::new(format_args!(
+                "the column `{name}` has more than {MAX_LABELS} different labels"
+            )));
         }
-        let untagged = data.dev.iter().chain(&data.unlabelled).find(|document| document.column(name).is_none());
+        let untagged = data
+            .dev
+            .iter()
+            .chain(&data.unlabelled)
+            .find(|document| document.column(name).is_none());
         if let Some(document) = untagged.filter(|_| config.training.tagger_epochs == 0) {
             let id = document.id();
-            return Err(Error::new(format_args!("document `{id}` has no column `{name}`, and there is no tagger")));
+            return Err(Error::new(format_args!(
+                "document `{id}` has no column `{name}`, and there is no tagger"
+            )));
         }
     }
     model.tagged_columns = if config.training.tagger_epochs > 0 { tagged } else { Vec::new() };
@@ -56,23 +69,31 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
     for column in model.words.columns.iter_mut().filter(|column| column.labels.is_empty()) {
         column.labels = distinct(values(data, &column.name));
     }
-    if let Some(column) = model.pairs.entity_types.as_mut().filter(|column| column.labels.is_empty()) {
+    if let Some(column) =
+        model.pairs.entity_types.as_mut().filter(|column| column.labels.is_empty())
+    {
         column.labels = distinct(values(data, &column.name).filter_map(entity_type));
     }
     if let Some(listed) = model.pairs.genres.as_mut().filter(|listed| listed.is_empty()) {
         *listed = genres(data);
     }
-    model.words.other_schemes = distinct(examples(data).filter_map(|example| example.scheme.as_deref()));
+    model.words.other_schemes =
+        distinct(examples(data).filter_map(|example| example.scheme.as_deref()));
     Ok(model.validate()?)
 }
 
 /// The losses with their labels. The domains are the genres, then no genre, then the unlabelled text.
 pub(crate) fn objective(config: &Config, data: &Dataset) -> Objective {
-    let clusters = examples(data).flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
+    let clusters = examples(data)
+        .flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
     Objective {
         weights: config.training.losses,
         pos_tags: distinct(values(data, POS_TAGS)),
         entity_types: distinct(clusters.filter_map(|cluster| cluster.entity_type())),
-        adversary: config.training.adversary.clone().map(|adversary| (adversary, genres(data).len() + 2)),
+        adversary: config
+            .training
+            .adversary
+            .clone()
+            .map(|adversary| (adversary, genres(data).len() + 2)),
     }
 }

@@ -31,7 +31,8 @@ pub(crate) struct RankerTask<'a> {
 
 /// The words that one step reads of a document: a random window, or a random run of sentences in it.
 pub(crate) fn excerpt(document: &Document, config: &Config, rng: &mut ChaCha8Rng) -> Range<usize> {
-    let window = windows(document, config.model.decoding.window).choose(rng).cloned().unwrap_or(0..0);
+    let window =
+        windows(document, config.model.decoding.window).choose(rng).cloned().unwrap_or(0..0);
     let cuts = sentence_cuts(document, &window);
     let count = config.training.max_sentences.unwrap_or(usize::MAX).min(cuts.len() - 1);
     let first = rng.random_range(0..cuts.len() - count);
@@ -58,7 +59,8 @@ fn fragments(document: &Document, range: Range<usize>, rng: &mut ChaCha8Rng) -> 
 
 impl RankerTask<'_> {
     pub fn model(&self, weights: &Tensors) -> Result<Model> {
-        let all = weights.iter().chain(&self.tagger).map(|(name, tensor)| (name.clone(), tensor.clone()));
+        let all =
+            weights.iter().chain(&self.tagger).map(|(name, tensor)| (name.clone(), tensor.clone()));
         Ok(Model::new(self.config.model.clone(), self.lexicon.clone(), all.collect())?)
     }
 
@@ -72,16 +74,29 @@ impl RankerTask<'_> {
     }
 
     fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Vec<Lesson<'_>> {
-        let (training, Example { document, mentions, scheme, model_labelled }) = (&self.config.training, self.example(step));
+        let (training, Example { document, mentions, scheme, model_labelled }) =
+            (&self.config.training, self.example(step));
         let range = excerpt(document, self.config, rng);
-        let ranges = if rng.random_bool(training.fragments) { fragments(document, range, rng) } else { vec![range] };
+        let ranges = if rng.random_bool(training.fragments) {
+            fragments(document, range, rng)
+        } else {
+            vec![range]
+        };
         let schemes = &self.config.model.words.other_schemes;
         let domain = self.genres.iter().position(|genre| Some(genre.as_str()) == document.genre());
-        let (hide_genre, hide_speakers) = (rng.random_bool(training.hide_genre), rng.random_bool(training.hide_speakers));
+        let (hide_genre, hide_speakers) =
+            (rng.random_bool(training.hide_genre), rng.random_bool(training.hide_speakers));
         let lesson = |range| Lesson {
             passage: Passage::new(document, range),
-            gold: Some(Gold { clusters: document.clusters(), mentions, is_complete: !model_labelled }),
-            scheme: schemes.iter().position(|name| Some(name) == scheme.as_ref()).map_or(0, |at| at + 1),
+            gold: Some(Gold {
+                clusters: document.clusters(),
+                mentions,
+                is_complete: !model_labelled,
+            }),
+            scheme: schemes
+                .iter()
+                .position(|name| Some(name) == scheme.as_ref())
+                .map_or(0, |at| at + 1),
             genre: document.genre().filter(|_| !hide_genre),
             show_speakers: !hide_speakers,
             domain: domain.unwrap_or(self.genres.len()) as u32,

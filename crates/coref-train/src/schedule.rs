@@ -51,7 +51,9 @@ mod tests {
 
     #[test]
     fn every_epoch_is_a_new_order_of_all_documents() {
-        let epoch = |n: usize| (9 * n..9 * n + 9).map(|at| shuffled(1, Purpose::Epoch, 9, at)).collect::<Vec<_>>();
+        let epoch = |n: usize| {
+            (9 * n..9 * n + 9).map(|at| shuffled(1, Purpose::Epoch, 9, at)).collect::<Vec<_>>()
+        };
         assert_ne!(epoch(0), epoch(1));
         let mut second = epoch(1);
         second.sort_unstable();
@@ -60,8 +62,12 @@ mod tests {
 
     #[test]
     fn rates_follow_their_schedules() {
-        let micros = |config: Config, step| (learning_rate(&config.training, step, 1000) * 1e6).round();
-        assert_eq!([0, 99, 100, 250].map(|step| micros(Config::lee2017(), step)), [1000.0, 1000.0, 999.0, 998.0]);
+        let micros =
+            |config: Config, step| (learning_rate(&config.training, step, 1000) * 1e6).round();
+        assert_eq!(
+            [0, 99, 100, 250].map(|step| micros(Config::lee2017(), step)),
+            [1000.0, 1000.0, 999.0, 998.0]
+        );
         assert_eq!([0, 500, 999].map(|step| micros(Config::quick(), step)), [80.0, 2000.0, 4.0]);
     }
 }

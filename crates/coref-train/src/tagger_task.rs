@@ -31,7 +31,8 @@ pub(crate) fn tagger_config(ranker: &Config) -> Config {
 impl TaggerTask<'_> {
     /// The share of right labels in each column that dev has.
     pub fn accuracy(&self, weights: &Tensors) -> Result<BTreeMap<String, f64>> {
-        let tagger = Tagger::new(&Parameters::frozen(weights.clone()), &self.config.model, self.lexicon)?;
+        let tagger =
+            Tagger::new(&Parameters::frozen(weights.clone()), &self.config.model, self.lexicon)?;
         let mut counts = BTreeMap::<String, (usize, usize)>::new();
         for document in &self.data.dev {
             for (name, found) in tagger.tag(document)? {
@@ -42,7 +43,10 @@ impl TaggerTask<'_> {
                 }
             }
         }
-        Ok(counts.into_iter().map(|(name, (right, all))| (name, right as f64 / all.max(1) as f64)).collect())
+        Ok(counts
+            .into_iter()
+            .map(|(name, (right, all))| (name, right as f64 / all.max(1) as f64))
+            .collect())
     }
 }
 
@@ -57,7 +61,10 @@ impl Task for TaggerTask<'_> {
         let place = shuffled(self.config.training.seed, Purpose::Epoch, self.epoch(), step);
         let document: &Document = &self.data.train[place].document;
         let passage = Passage::new(document, excerpt(document, self.config, rng));
-        Ok(Outcome { losses: self.tagger.losses(&passage, &mut Noise::seeded(rng.random()))?, adversary_accuracy: None })
+        Ok(Outcome {
+            losses: self.tagger.losses(&passage, &mut Noise::seeded(rng.random()))?,
+            adversary_accuracy: None,
+        })
     }
 
     fn evaluate(&self, weights: &Tensors) -> Result<f64> {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use coref_core::Document;
 use coref_model::config::Checkpoint;
-use coref_model::{Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files};
+use coref_model::{
+    Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files,
+};
 use coref_resolve::{ModelSource, load, thread_pool};
 
 use crate::checkpoint::{Run, State};
@@ -36,7 +38,16 @@ pub struct Trainer {
 impl Trainer {
     /// A run from random weights, with the built-in word table, on every core.
     pub fn new(config: Config, data: Dataset) -> Self {
-        Self { config, data, init: None, embeddings: None, sources: Sources::default(), threads: 0, restart: false, tagger_checkpoint: None }
+        Self {
+            config,
+            data,
+            init: None,
+            embeddings: None,
+            sources: Sources::default(),
+            threads: 0,
+            restart: false,
+            tagger_checkpoint: None,
+        }
     }
 
     /// Fine-tunes this model. Its architecture takes the place of the configuration's.
@@ -88,10 +99,15 @@ impl Trainer {
         mut listener: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
     ) -> std::result::Result<Report, Error> {
         let out = out.as_ref();
-        let own_cache = self.sources.cache.is_none().then(|| self.sources.cache.insert(out.join(CACHE)).clone());
+        let own_cache = self
+            .sources
+            .cache
+            .is_none()
+            .then(|| self.sources.cache.insert(out.join(CACHE)).clone());
         let report = thread_pool(self.threads)?.install(|| self.train(out, &mut listener))?;
         if let Some(cache) = own_cache.filter(|cache| cache.exists()) {
-            std::fs::remove_dir_all(&cache).map_err(|error| coref_model::Error::file(cache, error))?;
+            std::fs::remove_dir_all(&cache)
+                .map_err(|error| coref_model::Error::file(cache, error))?;
         }
         Ok(report)
     }
@@ -107,7 +123,9 @@ impl Trainer {
         let (lexicon, initial) = self.open_model()?;
         self.claim(out)?;
         let (tagger, tagger_accuracy) = match &initial {
-            None if !self.config.model.tagged_columns.is_empty() => self.train_tagger(&lexicon, out, listener)?,
+            None if !self.config.model.tagged_columns.is_empty() => {
+                self.train_tagger(&lexicon, out, listener)?
+            }
             _ => Default::default(),
         };
         let (config, mut data) = (&self.config, self.data);
@@ -115,20 +133,31 @@ impl Trainer {
 
         let (mut tagger, mut start) = (tagger, Tensors::new());
         for (name, tensor) in initial.iter().flatten() {
-            if name.starts_with("tagger") { &mut tagger } else { &mut start }.insert(name.clone(), tensor.clone());
+            if name.starts_with("tagger") { &mut tagger } else { &mut start }
+                .insert(name.clone(), tensor.clone());
         }
         if initial.is_none() {
             let documents: Vec<_> = data.train.iter().map(|example| &example.document).collect();
             start = lexicon.starting_weights(&config.model, &documents)?;
         }
         let parameters = Parameters::trainable(start, config.training.seed);
-        let learner = Learner::new(&parameters, &config.model, &lexicon, labels::objective(config, &data))?;
+        let learner =
+            Learner::new(&parameters, &config.model, &lexicon, labels::objective(config, &data))?;
         let mut state = State::new(run, parameters.into_variables());
 
         let untrained = state.snapshot()?.into_iter().chain(tagger.clone()).collect();
         annotate(&Model::new(config.model.clone(), lexicon.clone(), untrained)?, &mut data)?;
         let (genres, starts_trained) = (labels::genres(&data), initial.is_some());
-        let task = RankerTask { config, lexicon: &lexicon, data: &data, learner, genres, tagger, out, starts_trained };
+        let task = RankerTask {
+            config,
+            lexicon: &lexicon,
+            data: &data,
+            learner,
+            genres,
+            tagger,
+            out,
+            starts_trained,
+        };
         fit(&task, &mut state, &out.join(CHECKPOINT), listener)?;
 
         let (best, mut tuned) = (task.model(&state.best)?, config.model.clone());
@@ -138,7 +167,12 @@ impl Trainer {
             false => (tuned.decoding.clone(), tuning::score(&best, &tuned.decoding, &data.dev)?),
         };
         Model::new(tuned, lexicon.clone(), best.weights().clone())?.save(out)?;
-        Ok(Report { history: state.progress.history, best_step: state.progress.best_step, dev, tagger_accuracy })
+        Ok(Report {
+            history: state.progress.history,
+            best_step: state.progress.best_step,
+            dev,
+            tagger_accuracy,
+        })
     }
 
     fn check_data(&mut self) -> Result<()> {
@@ -146,7 +180,9 @@ impl Trainer {
         data.train.retain(|example| !example.document.words().is_empty());
         data.extra.retain(|example| !example.document.words().is_empty());
         data.unlabelled.retain(|document| !document.words().is_empty());
-        let has_link = |document: &Document| document.clusters().iter().any(|cluster| cluster.spans().len() > 1);
+        let has_link = |document: &Document| {
+            document.clusters().iter().any(|cluster| cluster.spans().len() > 1)
+        };
         if !data.train.iter().any(|example| has_link(&example.document)) {
             return Err(Error::new("no training document has a cluster of two or more mentions"));
         }
@@ -154,7 +190,9 @@ impl Trainer {
             return Err(Error::new("no dev document has a cluster of two or more mentions"));
         }
         if !data.unlabelled.is_empty() && self.config.training.adversary.is_none() {
-            return Err(Error::new("unlabelled text is only read by `training.adversary`, which is not set"));
+            return Err(Error::new(
+                "unlabelled text is only read by `training.adversary`, which is not set",
+            ));
         }
         self.config.validate()
     }
@@ -163,21 +201,28 @@ impl Trainer {
     fn open_model(&mut self) -> Result<(Arc<Lexicon>, Option<Tensors>)> {
         if let Some(source) = &self.init {
             if self.embeddings.is_some() {
-                return Err(Error::new("a model that is fine-tuned keeps its word table, so it takes no embeddings"));
+                return Err(Error::new(
+                    "a model that is fine-tuned keeps its word table, so it takes no embeddings",
+                ));
             }
             let model = load(source, &self.sources)?;
             self.config.model = model.config().clone();
             let known = &self.config.model.words.other_schemes;
-            let mut schemes = self.data.train.iter().chain(&self.data.extra).filter_map(|e| e.scheme.as_ref());
+            let mut schemes =
+                self.data.train.iter().chain(&self.data.extra).filter_map(|e| e.scheme.as_ref());
             if let Some(scheme) = schemes.find(|scheme| !known.contains(scheme)) {
-                return Err(Error::new(format_args!("the model to fine-tune does not know the scheme `{scheme}`")));
+                return Err(Error::new(format_args!(
+                    "the model to fine-tune does not know the scheme `{scheme}`"
+                )));
             }
             return Ok((model.lexicon().clone(), Some(model.weights().clone())));
         }
         labels::complete(&mut self.config, &self.data)?;
         let table: Option<Arc<WordTable>> = match &self.embeddings {
             Some(checkpoint) => Some(Arc::new(embeddings::word_table(checkpoint, &self.sources)?)),
-            None if self.config.model.words.table => load(&ModelSource::default(), &Sources::default())?.lexicon().table(),
+            None if self.config.model.words.table => {
+                load(&ModelSource::default(), &Sources::default())?.lexicon().table()
+            }
             None => None,
         };
         Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
@@ -188,16 +233,27 @@ impl Trainer {
         let checkpoints = [CHECKPOINT, TAGGER_CHECKPOINT].map(|name| out.join(name));
         let mut existing = checkpoints.iter().filter(|path| path.exists());
         if self.restart {
-            return existing.try_for_each(|path| std::fs::remove_file(path).map_err(|e| coref_model::Error::file(path, e).into()));
+            return existing.try_for_each(|path| {
+                std::fs::remove_file(path).map_err(|e| coref_model::Error::file(path, e).into())
+            });
         }
-        let is_free = !out.exists() || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        let is_free =
+            !out.exists() || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if is_free || existing.next().is_some() || out.join(CACHE).exists() {
             return Ok(());
         }
-        Err(Error::new(format_args!("{}: it exists, and holds no checkpoint to resume", out.display())))
+        Err(Error::new(format_args!(
+            "{}: it exists, and holds no checkpoint to resume",
+            out.display()
+        )))
     }
 
-    fn train_tagger(&self, lexicon: &Arc<Lexicon>, out: &Path, listener: Listener<'_>) -> Result<(Tensors, BTreeMap<String, f64>)> {
+    fn train_tagger(
+        &self,
+        lexicon: &Arc<Lexicon>,
+        out: &Path,
+        listener: Listener<'_>,
+    ) -> Result<(Tensors, BTreeMap<String, f64>)> {
         let config = tagger_config(&self.config);
         let parameters = Parameters::trainable(Tensors::new(), config.training.seed);
         let tagger = Tagger::new(&parameters, &config.model, lexicon)?;
@@ -205,7 +261,8 @@ impl Trainer {
         let labelled = Dataset::new(self.data.train.clone(), self.data.dev.clone());
         let run = Run { config: config.clone(), inputs: fingerprint(&labelled, None)? };
         let mut state = State::new(run, parameters.into_variables());
-        let checkpoint = self.tagger_checkpoint.clone().unwrap_or_else(|| out.join(TAGGER_CHECKPOINT));
+        let checkpoint =
+            self.tagger_checkpoint.clone().unwrap_or_else(|| out.join(TAGGER_CHECKPOINT));
         fit(&task, &mut state, &checkpoint, listener)?;
         let accuracy = task.accuracy(&state.best)?;
         Ok((state.best, accuracy))
@@ -214,7 +271,8 @@ impl Trainer {
 
 /// Gives every document the tags and categories that it lacks, once rather than at each step.
 fn annotate(model: &Model, data: &mut Dataset) -> Result<()> {
-    let labelled = data.train.iter_mut().chain(&mut data.extra).map(|example| &mut example.document);
+    let labelled =
+        data.train.iter_mut().chain(&mut data.extra).map(|example| &mut example.document);
     for document in labelled.chain(&mut data.dev).chain(&mut data.unlabelled) {
         if let std::borrow::Cow::Owned(annotated) = model.annotate(document)? {
             *document = annotated;
@@ -229,9 +287,13 @@ pub(crate) fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<S
         let spans: Vec<_> = document.clusters().iter().map(|cluster| cluster.spans()).collect();
         Ok(files::sha256(&serde_json::to_vec(&(document.words(), spans))?))
     };
-    let labelled = [&data.train, &data.extra].map(|examples| examples.iter().map(|e| hash(&e.document)).collect());
-    let others = [&data.dev, &data.unlabelled].map(|documents| documents.iter().map(hash).collect());
+    let labelled = [&data.train, &data.extra]
+        .map(|examples| examples.iter().map(|e| hash(&e.document)).collect());
+    let others =
+        [&data.dev, &data.unlabelled].map(|documents| documents.iter().map(hash).collect());
     let hashes = labelled.into_iter().chain(others).collect::<Result<Vec<Vec<String>>>>()?;
-    let weights = initial.map(|weights| files::encode_tensors(weights, candle_core::DType::F32, None)).transpose()?;
+    let weights = initial
+        .map(|weights| files::encode_tensors(weights, candle_core::DType::F32, None))
+        .transpose()?;
     Ok(files::sha256(&serde_json::to_vec(&(hashes, weights.map(|bytes| files::sha256(&bytes))))?))
 }

@@ -4,8 +4,8 @@ use coref_core::Document;
 use coref_metrics::{Counts, Scores, Singletons};
 use coref_model::Model;
 use coref_model::config::DecodingConfig;
-use coref_resolve::{Cancellation, Resolution, RewriteOptions};
 use coref_resolve::decode::{Chain, Options, clusters, decode_with};
+use coref_resolve::{Cancellation, Resolution, RewriteOptions};
 use rayon::prelude::*;
 
 use crate::error::Result;
@@ -17,18 +17,29 @@ const REWRITE_PRECISION: f64 = 0.85;
 /// Nearest to the trained value first, so that it wins a tie.
 const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
 
-fn predict(model: &Model, settings: &DecodingConfig, documents: &[Document]) -> Result<Vec<Vec<Chain>>> {
-    let decode = |document| decode_with(model, settings, document, Options::default(), &Cancellation::new());
+fn predict(
+    model: &Model,
+    settings: &DecodingConfig,
+    documents: &[Document],
+) -> Result<Vec<Vec<Chain>>> {
+    let decode =
+        |document| decode_with(model, settings, document, Options::default(), &Cancellation::new());
     Ok(documents.par_iter().map(decode).collect::<std::result::Result<_, _>>()?)
 }
 
 /// Models output no singletons, so those of a key are left out.
 fn score_predictions(documents: &[Document], predictions: &[Vec<Chain>]) -> Scores {
-    let count = |(key, chains): (&Document, &Vec<Chain>)| Counts::new(key.clusters(), &clusters(chains), Singletons::Dropped);
+    let count = |(key, chains): (&Document, &Vec<Chain>)| {
+        Counts::new(key.clusters(), &clusters(chains), Singletons::Dropped)
+    };
     documents.iter().zip(predictions).map(count).sum::<Counts>().scores()
 }
 
-pub(crate) fn score(model: &Model, settings: &DecodingConfig, documents: &[Document]) -> Result<Scores> {
+pub(crate) fn score(
+    model: &Model,
+    settings: &DecodingConfig,
+    documents: &[Document],
+) -> Result<Scores> {
     Ok(score_predictions(documents, &predict(model, settings, documents)?))
 }
 
@@ -46,19 +57,27 @@ pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingCon
         best = if other.0.conll > best.0.conll { other } else { best };
     }
     let (scores, mut settings, predictions) = best;
-    let links = documents.iter().zip(&predictions).flat_map(|(key, chains)| judged_links(key, chains));
+    let links =
+        documents.iter().zip(&predictions).flat_map(|(key, chains)| judged_links(key, chains));
     settings.calibration = calibrate(&links.collect::<Vec<_>>());
-    settings.rewrite_threshold = rewrite_threshold(documents, &predict(model, &settings, documents)?)?;
+    settings.rewrite_threshold =
+        rewrite_threshold(documents, &predict(model, &settings, documents)?)?;
     Ok((settings, scores))
 }
 
 /// The lowest threshold at which enough replacements are right, or a high one if none will do.
 fn rewrite_threshold(documents: &[Document], predictions: &[Vec<Chain>]) -> Result<f32> {
-    let resolutions = documents.iter().zip(predictions).map(|(key, chains)| Resolution::from_chains(key.clone(), chains));
+    let resolutions = documents
+        .iter()
+        .zip(predictions)
+        .map(|(key, chains)| Resolution::from_chains(key.clone(), chains));
     let resolutions = resolutions.collect::<std::result::Result<Vec<_>, _>>()?;
     let is_enough = |&threshold: &f32| {
         let options = RewriteOptions::default().threshold(threshold);
-        let counts = documents.iter().zip(&resolutions).map(|(key, found)| Replacements::new(key, found, options));
+        let counts = documents
+            .iter()
+            .zip(&resolutions)
+            .map(|(key, found)| Replacements::new(key, found, options));
         counts.sum::<Replacements>().precision() >= REWRITE_PRECISION
     };
     Ok((0..45u8).map(|step| f32::from(step) / 50.0).find(is_enough).unwrap_or(0.9))
@@ -67,9 +86,12 @@ fn rewrite_threshold(documents: &[Document], predictions: &[Vec<Chain>]) -> Resu
 /// Each link's log odds, and whether both its ends are in one gold cluster.
 fn judged_links(key: &Document, chains: &[Chain]) -> Vec<(f64, bool)> {
     let gold = cluster_numbers(key);
-    let links = chains.iter().flat_map(|chain| chain.iter().filter_map(|link| Some((link, &chain[link.antecedent?]))));
+    let links = chains
+        .iter()
+        .flat_map(|chain| chain.iter().filter_map(|link| Some((link, &chain[link.antecedent?]))));
     let judged = links.map(|(link, antecedent)| {
-        let (score, cluster) = (f64::from(link.score).clamp(1e-7, 1.0 - 1e-7), gold.get(&link.span));
+        let (score, cluster) =
+            (f64::from(link.score).clamp(1e-7, 1.0 - 1e-7), gold.get(&link.span));
         ((score / (1.0 - score)).ln(), cluster.is_some() && cluster == gold.get(&antecedent.span))
     });
     judged.collect()
@@ -105,7 +127,10 @@ mod tests {
             links.extend((0..1000).map(|at| (log_odds, at < right)));
         }
         let [slope, intercept] = calibrate(&links);
-        assert!((slope - 0.5).abs() < 0.01 && (intercept + 1.0).abs() < 0.02, "{slope} {intercept}");
+        assert!(
+            (slope - 0.5).abs() < 0.01 && (intercept + 1.0).abs() < 0.02,
+            "{slope} {intercept}"
+        );
         assert_eq!(calibrate(&[]), [1.0, 0.0]);
     }
 }

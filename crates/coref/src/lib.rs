@@ -1,14 +1,49 @@
 //! Coreference resolution for English: raw text in, clusters of mentions out.
+//!
+//! The model is built in, so this needs no network and no files:
+//!
+//! ```
+//! let resolver = coref::Resolver::new()?;
+//! let found = resolver.resolve("Mira sold her bike. She misses it.")?;
+//! for cluster in found.clusters() {
+//!     for mention in cluster.mentions() {
+//!         println!("{:?} {}", mention.byte_range(), mention.text());
+//!     }
+//! }
+//! assert_eq!(found.clusters()[0].name(), Some("Mira"));
+//! # Ok::<(), coref::Error>(())
+//! ```
+//!
+//! Make one [`Resolver`] and share it. It prints nothing, and has a thread pool of its own.
+//!
+//! | To | Use |
+//! |---|---|
+//! | pick the model, threads or a threshold | [`Resolver::builder`] |
+//! | give it Markdown, a dialogue or your own tokens | [`Input`] |
+//! | resolve many documents in parallel | [`Resolver::resolve_batch`] |
+//! | stop a long call | [`Cancellation`] |
+//! | replace pronouns with names | [`Resolution::rewrite`] |
+//! | write a page that shows the clusters | [`Viewer`] |
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `small` (default) | The built-in model. Some of its training text is licensed for non-commercial use only |
+//! | `download` | Fetching a model's pretrained encoder from Hugging Face |
+//! | `corpus` | The modules `corpus`, which reads and writes corpus formats, and `metrics`, which scores |
+//! | `train` | The module `train`: training, fine-tuning and the papers' experiments |
 
 pub use coref_core::english::MentionKind;
-pub use coref_core::{Cluster, Document, Span, Turn, column, limits};
+pub use coref_core::{Cluster, Document, Error as DocumentError, Span, Turn, column, limits};
 #[cfg(feature = "corpus")]
 pub use coref_corpus as corpus;
 #[cfg(feature = "corpus")]
 pub use coref_metrics as metrics;
 pub use coref_refine as refine;
 pub use coref_resolve::{
-    Builder, Cancellation, Download, Edit, Entity, Error, ErrorKind, Input, Mention, ModelSource, Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
+    Builder, Cancellation, Download, Edit, Entity, Error, ErrorKind, Input, Mention, ModelSource,
+    Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
 };
 #[cfg(feature = "train")]
 pub use coref_train as train;

@@ -56,7 +56,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut reader = args.input.records(&args.inputs)?;
     let records: Vec<Record> = (&mut reader).collect();
     reader.finish()?;
-    let mut key = records.iter().cloned().map(Record::into_document).collect::<Result<Vec<_>, _>>()?;
+    let mut key =
+        records.iter().cloned().map(Record::into_document).collect::<Result<Vec<_>, _>>()?;
     if key.iter().all(|document| document.clusters().is_empty()) {
         bail!("the input has no clusters to score against");
     }
@@ -69,7 +70,10 @@ pub fn run(args: Args) -> Result<()> {
     } else {
         let found = resolve_all(&resolver, key.iter().cloned().map(Input::from))?;
         if args.rewriting {
-            let counts = key.iter().zip(&found).map(|(key, found)| Replacements::new(key, found, args.rewrite.options()));
+            let counts = key
+                .iter()
+                .zip(&found)
+                .map(|(key, found)| Replacements::new(key, found, args.rewrite.options()));
             writeln!(output, "{}", describe(counts.sum(), args.summary.json)?)?;
             return output.finish();
         }
@@ -79,17 +83,33 @@ pub fn run(args: Args) -> Result<()> {
     output.finish()
 }
 
-fn resolve_all(resolver: &Resolver, inputs: impl Iterator<Item = Input>) -> Result<Vec<Resolution>> {
+fn resolve_all(
+    resolver: &Resolver,
+    inputs: impl Iterator<Item = Input>,
+) -> Result<Vec<Resolution>> {
     Ok(resolver.resolve_batch(inputs).into_iter().collect::<Result<_, _>>()?)
 }
 
-fn from_raw_text(resolver: &Resolver, records: &[Record], key: &[Document]) -> Result<(Vec<Document>, Vec<Document>)> {
+fn from_raw_text(
+    resolver: &Resolver,
+    records: &[Record],
+    key: &[Document],
+) -> Result<(Vec<Document>, Vec<Document>)> {
     let running_text = |record: &Record| {
-        record.running_text().with_context(|| format!("document `{}` has no running text, as CoNLL-U has", record.id()))
+        record.running_text().with_context(|| {
+            format!("document `{}` has no running text, as CoNLL-U has", record.id())
+        })
     };
     let texts = records.iter().map(running_text).collect::<Result<Vec<_>>>()?;
-    let found = resolve_all(resolver, texts.iter().zip(key).map(|(text, key)| Input::text(text.text()).with_id(key.id())))?;
-    key.iter().zip(&texts).zip(&found).map(|((key, text), found)| Ok(on_common_words(key, text, found)?)).collect()
+    let found = resolve_all(
+        resolver,
+        texts.iter().zip(key).map(|(text, key)| Input::text(text.text()).with_id(key.id())),
+    )?;
+    key.iter()
+        .zip(&texts)
+        .zip(&found)
+        .map(|((key, text), found)| Ok(on_common_words(key, text, found)?))
+        .collect()
 }
 
 fn describe(counts: Replacements, as_json: bool) -> Result<String> {
@@ -97,6 +117,8 @@ fn describe(counts: Replacements, as_json: bool) -> Result<String> {
     let (precision, coverage) = (percent(counts.precision()), percent(counts.coverage()));
     Ok(match as_json {
         true => serde_json::to_string(&counts)?,
-        false => format!("{right} of {made} replacements are right ({precision}%), which covers {coverage}% of {pronouns} pronouns"),
+        false => format!(
+            "{right} of {made} replacements are right ({precision}%), which covers {coverage}% of {pronouns} pronouns"
+        ),
     })
 }

@@ -79,13 +79,19 @@ pub struct SharedArgs {
 }
 
 fn variant() -> impl TypedValueParser<Value = Variant> {
-    PossibleValuesParser::new(Variant::ALL.iter().map(|variant| variant.name())).try_map(|name| name.parse::<Variant>())
+    PossibleValuesParser::new(Variant::ALL.iter().map(|variant| variant.name()))
+        .try_map(|name| name.parse::<Variant>())
 }
 
 impl SharedArgs {
     fn experiment(self) -> Result<Experiment> {
-        let mut experiment = Experiment::new(self.corpus, self.out, self.settings.config(Preset::Quick, |config| config)?);
-        (experiment.target, experiment.index, experiment.category_vectors) = (self.target, self.index, self.category_vectors);
+        let mut experiment = Experiment::new(
+            self.corpus,
+            self.out,
+            self.settings.config(Preset::Quick, |config| config)?,
+        );
+        (experiment.target, experiment.index, experiment.category_vectors) =
+            (self.target, self.index, self.category_vectors);
         experiment.threads = self.threads.count();
         Ok(experiment)
     }

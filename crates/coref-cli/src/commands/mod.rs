@@ -8,8 +8,8 @@ mod experiment;
 mod resolve;
 mod score;
 mod scorer;
-mod wiki;
 mod train;
+mod wiki;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

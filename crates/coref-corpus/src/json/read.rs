@@ -72,7 +72,9 @@ impl Line<'_> {
             (_, Err(cause)) => return Err(error(cause)),
             (Ok(None), Ok(None)) => {
                 let turns = self.turns().map_err(error)?;
-                record.turns = Some(turns.ok_or_else(|| location.error("the line has no `text`, `turns` or `sentences`"))?);
+                record.turns = Some(turns.ok_or_else(|| {
+                    location.error("the line has no `text`, `turns` or `sentences`")
+                })?);
             }
         }
         let (has_words, has_prediction) = (record.document.is_some(), record.prediction.is_some());
@@ -87,7 +89,10 @@ impl Line<'_> {
             speaker: Option<Box<RawValue>>,
             text: String,
         }
-        let given = self.object.parse::<Vec<Given>>(TURNS).map_err(|cause| format!("{cause}; a turn is {{\"speaker\", \"text\"}}"))?;
+        let given = self
+            .object
+            .parse::<Vec<Given>>(TURNS)
+            .map_err(|cause| format!("{cause}; a turn is {{\"speaker\", \"text\"}}"))?;
         let turn = |Given { speaker, text }| match speaker {
             Some(speaker) => Ok(Turn::new(string_or_number("speaker", &speaker)?, text)),
             None => Ok(Turn::anonymous(text)),

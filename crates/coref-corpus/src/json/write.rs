@@ -21,7 +21,12 @@ pub(crate) fn encode(record: &Record, losses: &mut Losses) -> Result<String> {
     }
     let made_from_text = !source.is_some_and(|source| source.has_words);
     if let Some(document) = record.document().filter(|_| made_from_text) {
-        add_document(&mut object, document, record.text().is_some() || record.turns().is_some(), losses)?;
+        add_document(
+            &mut object,
+            document,
+            record.text().is_some() || record.turns().is_some(),
+            losses,
+        )?;
     }
     match &record.prediction {
         Some(prediction) if !prediction.is_in_source => {

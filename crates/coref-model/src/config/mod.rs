@@ -224,6 +224,9 @@ pub struct DecodingConfig {
     pub calibration: [f32; 2],
     /// Whether a cluster is kept from holding both "he" and "she".
     pub gender_agreement: bool,
+    /// Whether a cluster is kept from holding two speakers' "I", or one speaker's "I" and "you".
+    #[serde(default)]
+    pub speaker_agreement: bool,
     /// The least probability of a replacement, unless the caller gives another.
     pub rewrite_threshold: f32,
     /// About the most words read at once. A longer document is read in several windows.
@@ -246,7 +249,9 @@ impl ModelConfig {
     /// Makes relative paths start at a model's folder.
     pub(crate) fn anchor(&mut self, folder: &std::path::Path) {
         self.outside_files().for_each(|file| file.path = folder.join(&file.path));
-        if let Some(TransformerConfig { checkpoint: Checkpoint::Folder(path), .. }) = &mut self.words.transformer {
+        if let Some(TransformerConfig { checkpoint: Checkpoint::Folder(path), .. }) =
+            &mut self.words.transformer
+        {
             *path = folder.join(&*path);
         }
     }

@@ -61,8 +61,9 @@ impl ModelConfig {
                 dummy_score: 0.0,
                 by_cluster: false,
                 calibration: [1.0, 0.0],
- gender_agreement: false,
- rewrite_threshold: 0.5,
+                gender_agreement: false,
+                speaker_agreement: false,
+                rewrite_threshold: 0.5,
                 window: 16_384,
                 memory: 1024,
             },
@@ -77,7 +78,8 @@ impl ModelConfig {
     pub fn base() -> Self {
         let mut model = Self::small();
         model.words.table = false;
-        model.words.transformer = Some(TransformerConfig::new(Checkpoint::Hub("FacebookAI/roberta-base".into())));
+        model.words.transformer =
+            Some(TransformerConfig::new(Checkpoint::Hub("FacebookAI/roberta-base".into())));
         model.context.layers = 1;
         model
     }
@@ -118,17 +120,41 @@ impl ModelConfig {
                 antecedents: 40,
                 coarse_to_fine: true,
                 hidden: vec![128, 64],
-                categories: vec![SpanDistance, SentenceDistance, WordGap, PronounsAndSpeaker, PersonsAndQuotation],
+                categories: vec![
+                    SpanDistance,
+                    SentenceDistance,
+                    WordGap,
+                    PronounsAndSpeaker,
+                    PersonsAndQuotation,
+                ],
                 comparisons: vec![
-                    SameText, SameContent, LaterCovered, EarlierCovered, SameLastWord, Nested, SameStart,
-                    SameHead, SameHeadStem, LaterHeadShared, EarlierHeadShared, Acronym, SharedName,
-                    NameConflict, NumberConflict,
+                    SameText,
+                    SameContent,
+                    LaterCovered,
+                    EarlierCovered,
+                    SameLastWord,
+                    Nested,
+                    SameStart,
+                    SameHead,
+                    SameHeadStem,
+                    LaterHeadShared,
+                    EarlierHeadShared,
+                    Acronym,
+                    SharedName,
+                    NameConflict,
+                    NumberConflict,
                 ],
                 compare_heads: true,
                 genres: None,
                 entity_types: None,
             },
-            decoding: DecodingConfig { window: 2048, by_cluster: true, ..plain.decoding },
+            decoding: DecodingConfig {
+                window: 2048,
+                by_cluster: true,
+                gender_agreement: true,
+                speaker_agreement: true,
+                ..plain.decoding
+            },
             activation: Activation::Gelu,
             ..plain
         }

@@ -21,7 +21,8 @@ impl FromStr for Checkpoint {
     type Err = Infallible;
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
-        let is_path = text.starts_with('.') || Path::new(text).is_absolute() || Path::new(text).is_dir();
+        let is_path =
+            text.starts_with('.') || Path::new(text).is_absolute() || Path::new(text).is_dir();
         Ok(if is_path { Self::Folder(text.into()) } else { Self::Hub(text.into()) })
     }
 }
@@ -50,7 +51,15 @@ pub struct TransformerConfig {
 impl TransformerConfig {
     /// Nine layers of the checkpoint, of which the top three are trained.
     pub fn new(checkpoint: Checkpoint) -> Self {
-        Self { checkpoint, sha256: BTreeMap::new(), layers: 9, taps: vec![0, 3, 6, 9], tuned_layers: 3, rank: 32, max_tokens: 400 }
+        Self {
+            checkpoint,
+            sha256: BTreeMap::new(),
+            layers: 9,
+            taps: vec![0, 3, 6, 9],
+            tuned_layers: 3,
+            rank: 32,
+            max_tokens: 400,
+        }
     }
 
     pub(crate) fn frozen_layers(&self) -> usize {

@@ -7,7 +7,11 @@ use crate::{Error, Result};
 /// The widest layer, and the most of anything that is counted in ones.
 const MAX_SIZE: usize = 4096;
 
-fn within<T: PartialOrd + Debug>(key: &str, value: T, range: impl RangeBounds<T> + Debug) -> Result<()> {
+fn within<T: PartialOrd + Debug>(
+    key: &str,
+    value: T,
+    range: impl RangeBounds<T> + Debug,
+) -> Result<()> {
     if range.contains(&value) {
         Ok(())
     } else {
@@ -21,8 +25,9 @@ impl ModelConfig {
     pub fn validate(&self) -> Result<()> {
         let Self { words, context, spans, pairs, decoding, .. } = self;
         let characters = words.characters.iter();
-        let characters: Vec<usize> =
-            characters.flat_map(|c| c.widths.iter().copied().chain([c.size, c.filters, c.widths.len()])).collect();
+        let characters: Vec<usize> = characters
+            .flat_map(|c| c.widths.iter().copied().chain([c.size, c.filters, c.widths.len()]))
+            .collect();
         for (key, sizes) in [
             ("feature_size", &[self.feature_size][..]),
             ("words.characters", &characters),
@@ -63,11 +68,24 @@ impl ModelConfig {
         }
         within("decoding.rewrite_threshold", decoding.rewrite_threshold, 0.0..=1.0)?;
         if let Some(transformer) = &words.transformer {
-            within("words.transformer.tuned_layers", transformer.tuned_layers, 0..=transformer.layers)?;
+            within(
+                "words.transformer.tuned_layers",
+                transformer.tuned_layers,
+                0..=transformer.layers,
+            )?;
             within("words.transformer.rank", transformer.rank, 1..=MAX_SIZE)?;
-            within("words.transformer.max_tokens", transformer.max_tokens, 2 + coref_features::MAX_WORD_TOKENS..=MAX_SIZE)?;
-            if !transformer.taps.is_sorted_by(|a, b| a < b) || transformer.taps.last() != Some(&transformer.layers) {
-                return Err(Error::Invalid("`words.transformer.taps` must ascend, and end with the last of `layers`".into()));
+            within(
+                "words.transformer.max_tokens",
+                transformer.max_tokens,
+                2 + coref_features::MAX_WORD_TOKENS..=MAX_SIZE,
+            )?;
+            if !transformer.taps.is_sorted_by(|a, b| a < b)
+                || transformer.taps.last() != Some(&transformer.layers)
+            {
+                return Err(Error::Invalid(
+                    "`words.transformer.taps` must ascend, and end with the last of `layers`"
+                        .into(),
+                ));
             }
         }
         if context.residual && words.projection != Some(2 * context.hidden) {

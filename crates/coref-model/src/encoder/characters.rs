@@ -30,19 +30,26 @@ impl Characters {
         };
         Ok(Self {
             embedding: scope.embedding("embedding", CLASSES, config.size)?,
-            convolutions: config.widths.iter().enumerate().map(convolution).collect::<Result<_>>()?,
+            convolutions: config
+                .widths
+                .iter()
+                .enumerate()
+                .map(convolution)
+                .collect::<Result<_>>()?,
         })
     }
 
     /// `[words, filters]` for each width.
     pub fn embed(&self, passage: &Passage<'_>) -> Result<Vec<Tensor>> {
-        let words: Vec<Vec<usize>> = passage.words().map(|word| word.chars().map(class).collect()).collect();
+        let words: Vec<Vec<usize>> =
+            passage.words().map(|word| word.chars().map(class).collect()).collect();
         let convolve = |(width, filters): &(usize, Ffnn)| {
             // A word shorter than the filter is padded to one window.
             let count = |word: &[usize]| word.len().saturating_sub(*width) + 1;
             let at_offset = |offset: usize| {
                 indices(words.iter().flat_map(|word| {
-                    (0..count(word)).map(move |start| word.get(start + offset).copied().unwrap_or(0))
+                    (0..count(word))
+                        .map(move |start| word.get(start + offset).copied().unwrap_or(0))
                 }))
             };
             let columns: Vec<_> = (0..*width).map(at_offset).collect();

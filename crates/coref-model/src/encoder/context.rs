@@ -39,15 +39,24 @@ impl Context {
             })
         };
         let layer = |at: usize| {
-            let (scope, inputs) = (scope.scope(at), if at == 0 { word_size } else { context_size(model) });
+            let (scope, inputs) =
+                (scope.scope(at), if at == 0 { word_size } else { context_size(model) });
             let norm = || scope.get("norm", [2, context_size(model)], Init::Rows(&[1.0, 0.0]));
             Ok(Layer {
-                directions: [direction(scope.scope("forward"), inputs)?, direction(scope.scope("backward"), inputs)?],
+                directions: [
+                    direction(scope.scope("forward"), inputs)?,
+                    direction(scope.scope("backward"), inputs)?,
+                ],
                 norm: config.residual.then(norm).transpose()?,
             })
         };
         let layers = (0..config.layers).map(layer).collect::<Result<_>>()?;
-        Ok(Self { layers, gates, dropout: model.dropout, recurrent_dropout: config.recurrent_dropout })
+        Ok(Self {
+            layers,
+            gates,
+            dropout: model.dropout,
+            recurrent_dropout: config.recurrent_dropout,
+        })
     }
 
     pub fn read(&self, words: &Tensor, sentences: &Ranges, noise: &mut Noise) -> Result<Tensor> {
@@ -57,7 +66,8 @@ impl Context {
             let output = bilstm(&state, sentences, directions, self.gates, masks)?;
             state = match norm {
                 Some(norm) => {
-                    let sum = add_branch(&state, &output, BRANCH_SCALE, noise.dropout(self.dropout))?;
+                    let sum =
+                        add_branch(&state, &output, BRANCH_SCALE, noise.dropout(self.dropout))?;
                     layer_norm(&sum, Some(norm))?
                 }
                 None => dropout(&output, self.dropout, noise)?,

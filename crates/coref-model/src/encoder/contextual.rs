@@ -20,10 +20,17 @@ pub(crate) struct Contextual {
 }
 
 impl Contextual {
-    pub fn new(scope: Scope<'_>, config: &TransformerConfig, transformer: &Arc<Transformer>) -> Result<Self> {
+    pub fn new(
+        scope: Scope<'_>,
+        config: &TransformerConfig,
+        transformer: &Arc<Transformer>,
+    ) -> Result<Self> {
         let tuned = transformer.tuned_layers().iter().zip(config.frozen_layers() + 1..);
-        let adapters = tuned.map(|(layer, number)| Adapters::new(scope.scope(number), layer, config.rank));
-        let mix = config.taps.iter().map(|tap| scope.get(&format!("tap{tap}"), [2, transformer.size()], Init::Rows(&[1.0, 0.0])));
+        let adapters =
+            tuned.map(|(layer, number)| Adapters::new(scope.scope(number), layer, config.rank));
+        let mix = config.taps.iter().map(|tap| {
+            scope.get(&format!("tap{tap}"), [2, transformer.size()], Init::Rows(&[1.0, 0.0]))
+        });
         Ok(Self {
             config: config.clone(),
             transformer: transformer.clone(),
@@ -35,7 +42,10 @@ impl Contextual {
     /// `[words, size]`.
     pub fn embed(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Tensor> {
         let taps = self.taps(passage, noise)?;
-        let terms = taps.iter().zip(&self.mix).map(|(tap, affine)| Ok(Term::rows(&scale_columns(tap, affine)?)));
+        let terms = taps
+            .iter()
+            .zip(&self.mix)
+            .map(|(tap, affine)| Ok(Term::rows(&scale_columns(tap, affine)?)));
         Ok(sum_terms(terms.collect::<Result<_>>()?)?)
     }
 
@@ -47,7 +57,10 @@ impl Contextual {
             part.chunk.words.iter().map(|word| chunk.start + word.start..chunk.start + word.end)
         });
         let words: Ranges = words.collect();
-        let shares = matrix(words.iter().flat_map(|word| word.clone().map(|_| 1.0 / word.len() as f32)).collect(), 1)?;
+        let shares = matrix(
+            words.iter().flat_map(|word| word.clone().map(|_| 1.0 / word.len() as f32)).collect(),
+            1,
+        )?;
 
         let mut taps = Vec::new();
         let mut tap = |layer: usize, tokens: Tensor| -> Result<Tensor> {
@@ -57,9 +70,14 @@ impl Contextual {
             Ok(tokens)
         };
         let frozen = self.config.frozen_taps().into_iter().enumerate().map(|(at, layer)| {
-            tap(layer, Tensor::cat(&parts.iter().map(|part| &part.outputs[at]).collect::<Vec<_>>(), 0)?)
+            tap(
+                layer,
+                Tensor::cat(&parts.iter().map(|part| &part.outputs[at]).collect::<Vec<_>>(), 0)?,
+            )
         });
-        let mut state = frozen.reduce(|earlier, later| earlier.and(later)).expect("the last frozen layer is always kept")?;
+        let mut state = frozen
+            .reduce(|earlier, later| earlier.and(later))
+            .expect("the last frozen layer is always kept")?;
         let tuned = self.transformer.tuned_layers().iter().zip(&self.adapters);
         for ((layer, adapters), number) in tuned.zip(self.config.frozen_layers() + 1..) {
             state = tap(number, layer.run(&state, &chunks, Some(adapters), noise)?)?;
@@ -75,13 +93,15 @@ impl Contextual {
         transformer: &Arc<Transformer>,
         passages: &[Passage<'_>],
     ) -> Result<Tensors> {
-        let untrained = Self::new(Parameters::trainable(Tensors::new(), 0).scope(prefix), config, transformer)?;
+        let untrained =
+            Self::new(Parameters::trainable(Tensors::new(), 0).scope(prefix), config, transformer)?;
         let size = transformer.size();
         let mut sums = vec![vec![[0f64; 2]; size]; config.taps.len()];
         for passage in passages {
             for (tap, sums) in untrained.taps(passage, &mut Noise::off())?.iter().zip(&mut sums) {
                 for (at, value) in values(tap)?.into_iter().map(f64::from).enumerate() {
-                    sums[at % size] = [sums[at % size][0] + value, sums[at % size][1] + value * value];
+                    sums[at % size] =
+                        [sums[at % size][0] + value, sums[at % size][1] + value * value];
                 }
             }
         }

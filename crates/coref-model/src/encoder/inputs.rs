@@ -29,10 +29,14 @@ pub(super) struct Inputs {
 impl Inputs {
     pub fn new(scope: Scope<'_>, model: &ModelConfig, lexicon: &Arc<Lexicon>) -> Result<Self> {
         let config = model.words.clone();
-        let table = |name: &str, classes, bound| scope.get(name, [classes, config.surface_size], Init::Uniform(bound));
+        let table = |name: &str, classes, bound| {
+            scope.get(name, [classes, config.surface_size], Init::Uniform(bound))
+        };
         let surface = config.surface.iter().enumerate();
-        let surface = surface.map(|(at, feature)| table(&format!("surface{at}"), feature.classes(), 0.5));
-        let schemes = (!config.other_schemes.is_empty()).then(|| table("schemes", 1 + config.other_schemes.len(), 0.5));
+        let surface =
+            surface.map(|(at, feature)| table(&format!("surface{at}"), feature.classes(), 0.5));
+        let schemes = (!config.other_schemes.is_empty())
+            .then(|| table("schemes", 1 + config.other_schemes.len(), 0.5));
         let surface: Vec<Tensor> = surface.chain(schemes).collect::<Result<_>>()?;
 
         // In the order that `embed` makes them.
@@ -46,13 +50,22 @@ impl Inputs {
         parts.extend(surface.first().map(|_| config.surface_size));
         parts.extend(config.columns.iter().map(|column| column.labels.len()));
         if parts.is_empty() || parts.contains(&0) {
-            return Err(Error::Invalid("`words` needs some input, and each column some labels".into()));
+            return Err(Error::Invalid(
+                "`words` needs some input, and each column some labels".into(),
+            ));
         }
 
         let contextual = config.transformer.as_ref().zip(lexicon.transformer.as_ref());
-        let contextual = contextual.map(|(config, transformer)| Contextual::new(scope.scope("transformer"), config, transformer));
-        let characters = config.characters.as_ref().map(|c| Characters::new(scope.scope("characters"), model, c));
-        let projection = config.projection.map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
+        let contextual = contextual.map(|(config, transformer)| {
+            Contextual::new(scope.scope("transformer"), config, transformer)
+        });
+        let characters = config
+            .characters
+            .as_ref()
+            .map(|c| Characters::new(scope.scope("characters"), model, c));
+        let projection = config
+            .projection
+            .map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
         Ok(Self {
             lexicon: lexicon.clone(),
             contextual: contextual.transpose()?,
@@ -81,13 +94,19 @@ impl Inputs {
         if !self.surface.is_empty() {
             let classes = self.config.surface.iter().map(|feature| feature.values(passage).into());
             let classes = classes.chain([indices(passage.range().map(|_| scheme))]);
-            let terms = self.surface.iter().zip(classes).map(|(table, classes)| Term::gather(table, &classes));
+            let terms = self
+                .surface
+                .iter()
+                .zip(classes)
+                .map(|(table, classes)| Term::gather(table, &classes));
             parts.push(sum_terms(terms.collect())?);
         }
         for config in &self.config.columns {
             let numbers = label_numbers(column(passage, &config.name)?, &config.labels);
             let labels = 0..config.labels.len() as u32;
-            let one_hot = numbers.into_iter().flat_map(|n| labels.clone().map(move |label| f32::from(n == Some(label))));
+            let one_hot = numbers
+                .into_iter()
+                .flat_map(|n| labels.clone().map(move |label| f32::from(n == Some(label))));
             parts.push(matrix(one_hot.collect(), config.labels.len())?);
         }
 
@@ -109,7 +128,9 @@ impl Inputs {
         }
         for vectors in &self.lexicon.vectors {
             let mut values = Vec::new();
-            passage.words().for_each(|word| vectors.append([word].into_iter(), Combination::Mean, &mut values));
+            passage.words().for_each(|word| {
+                vectors.append([word].into_iter(), Combination::Mean, &mut values)
+            });
             parts.push((values, vectors.size()));
         }
         if let Some(config) = &self.config.categories {

@@ -41,7 +41,12 @@ impl Encoder {
     }
 
     /// `scheme` is 0 for the output's annotation scheme, and counts the others from 1.
-    pub fn encode(&self, passage: &Passage<'_>, scheme: usize, noise: &mut Noise) -> Result<Encoded> {
+    pub fn encode(
+        &self,
+        passage: &Passage<'_>,
+        scheme: usize,
+        noise: &mut Noise,
+    ) -> Result<Encoded> {
         let words = self.inputs.embed(passage, scheme, noise)?;
         let context = self.context.read(&words, &passage.sentences().into(), noise)?;
         Ok(Encoded { words, context })

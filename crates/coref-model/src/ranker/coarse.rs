@@ -15,8 +15,12 @@ const BILINEAR_SCALE: f32 = 1.0 / 8.0;
 /// These numbers matter from the first step, so their weights move faster than others.
 const MATCH_SCALE: f32 = 3.0;
 const DISTANCE: PairCategory = PairCategory::SpanDistance;
-const MATCHES: [Comparison; 4] =
-    [Comparison::SameContent, Comparison::LaterCovered, Comparison::EarlierCovered, Comparison::Acronym];
+const MATCHES: [Comparison; 4] = [
+    Comparison::SameContent,
+    Comparison::LaterCovered,
+    Comparison::EarlierCovered,
+    Comparison::Acronym,
+];
 /// Spans whose scores against all earlier ones are held at once.
 const BLOCK_SPANS: usize = 96;
 
@@ -31,11 +35,20 @@ pub(super) struct Coarse {
 impl Coarse {
     pub fn new(scope: Scope<'_>, span_size: usize) -> Result<Self> {
         let bound = Init::Uniform((1.0 / span_size as f32).sqrt());
-        let nearer_is_better: Vec<f32> = (0..DISTANCE.classes()).map(|bucket| -0.2 * bucket as f32).collect();
+        let nearer_is_better: Vec<f32> =
+            (0..DISTANCE.classes()).map(|bucket| -0.2 * bucket as f32).collect();
         Ok(Self {
             bilinear: scope.weights("bilinear", [span_size, span_size], bound)?,
-            distance: scope.get("distance", [DISTANCE.classes(), 1], Init::Rows(&nearer_is_better))?,
-            matches: Weights::new(scope.get("matches", [MATCHES.len() + 1, 1], Init::Rows(&[0.3]))?),
+            distance: scope.get(
+                "distance",
+                [DISTANCE.classes(), 1],
+                Init::Rows(&nearer_is_better),
+            )?,
+            matches: Weights::new(scope.get(
+                "matches",
+                [MATCHES.len() + 1, 1],
+                Init::Rows(&[0.3]),
+            )?),
         })
     }
 
@@ -48,20 +61,26 @@ impl Coarse {
         let (distance, weights) = (values(&self.distance)?, values(self.matches.tensor())?);
         let match_score = |i: usize, j: usize| {
             let shared = profiles[i].shared_words(&profiles[j]);
-            let mass = shared.map(|[a, b]| attention[slots[i].start + a as usize] * attention[slots[j].start + b as usize]);
+            let mass = shared.map(|[a, b]| {
+                attention[slots[i].start + a as usize] * attention[slots[j].start + b as usize]
+            });
             let numbers = match_numbers(&profiles[i], &profiles[j]).into_iter().chain([mass.sum()]);
             numbers.zip(&weights).map(|(number, weight)| number * weight).sum::<f32>()
         };
 
         let block = |start: usize| -> Result<Vec<(usize, Vec<usize>)>> {
             let end = profiles.len().min(start + BLOCK_SPANS);
-            let table = dot_table(&queries.narrow(0, start - first, end - start)?, &vectors.narrow(0, 0, end)?)?;
+            let table = dot_table(
+                &queries.narrow(0, start - first, end - start)?,
+                &vectors.narrow(0, 0, end)?,
+            )?;
             let mut ranked = Vec::with_capacity(end);
             let best = |(i, dots): (usize, &[f32])| {
                 ranked.clear();
                 ranked.extend(profiles[..i].iter().enumerate().map(|(j, earlier)| {
                     let near = distance[DISTANCE.value(&profiles[i], earlier) as usize];
-                    let matched = if profiles[i].may_match(earlier) { match_score(i, j) } else { 0.0 };
+                    let matched =
+                        if profiles[i].may_match(earlier) { match_score(i, j) } else { 0.0 };
                     (mention[j] + BILINEAR_SCALE * dots[j] + near + matched, j)
                 }));
                 if ranked.len() > count {
@@ -81,12 +100,17 @@ impl Coarse {
     pub fn terms(&self, spans: &Spans, pairs: &Pairs) -> Result<Vec<Term>> {
         let profiles = || pairs.iter().map(|(i, j)| (&spans.profiles[i], &spans.profiles[j]));
         let queries = project(&spans.vectors, &self.bilinear)?;
-        let bilinear = pair_dot(&queries, &pairs.later, &spans.vectors, &pairs.earlier, BILINEAR_SCALE)?;
-        let numbers = matrix(profiles().flat_map(|(i, j)| match_numbers(i, j)).collect(), MATCHES.len())?;
+        let bilinear =
+            pair_dot(&queries, &pairs.later, &spans.vectors, &pairs.earlier, BILINEAR_SCALE)?;
+        let numbers =
+            matrix(profiles().flat_map(|(i, j)| match_numbers(i, j)).collect(), MATCHES.len())?;
         let weights = |start, len| self.matches.tensor().narrow(0, start, len).map(Weights::new);
         Ok(vec![
             Term::rows(&bilinear),
-            Term::gather(&self.distance, &indices(profiles().map(|(i, j)| DISTANCE.value(i, j) as usize))),
+            Term::gather(
+                &self.distance,
+                &indices(profiles().map(|(i, j)| DISTANCE.value(i, j) as usize)),
+            ),
             Term::dense(&numbers, &weights(0, MATCHES.len())?),
             Term::dense(&shared_mass(spans, pairs)?, &weights(MATCHES.len(), 1)?),
         ])

@@ -5,7 +5,9 @@ use coref_ops::{Activation, Indices, Ranges, Term, activate, span_pool, span_sof
 use super::Spans;
 use crate::config::ModelConfig;
 use crate::encoder::{Encoded, context_size};
-use crate::layers::{Ffnn, Input, activation, dropout, end_to_end, gather, indices, layer_norm, project, values};
+use crate::layers::{
+    Ffnn, Input, activation, dropout, end_to_end, gather, indices, layer_norm, project, values,
+};
 use crate::model::column;
 use crate::parameters::Scope;
 use crate::{Noise, Result};
@@ -42,16 +44,22 @@ impl SpanFinder {
     pub fn new(scope: Scope<'_>, config: &ModelConfig, word_size: usize) -> Result<Self> {
         let (spans, context) = (&config.spans, context_size(config));
         let both = [word_size, context];
-        let (head, attended) = if spans.head_has_context { (&both[..], &both[..]) } else { both.split_at(1) };
+        let (head, attended) =
+            if spans.head_has_context { (&both[..], &both[..]) } else { both.split_at(1) };
         let parts = [&[context, context, config.feature_size], head].concat();
         let scored = if spans.mention_reads_head { &parts[..] } else { &parts[..3] };
-        let network = |name, inputs, hidden, outputs| Ffnn::new(scope.scope(name), config, inputs, hidden, outputs);
+        let network = |name, inputs, hidden, outputs| {
+            Ffnn::new(scope.scope(name), config, inputs, hidden, outputs)
+        };
         Ok(Self {
             config: config.clone(),
             widths: scope.embedding("widths", spans.max_width, config.feature_size)?,
             attention: network("attention", attended, &spans.head_hidden[..], 1)?,
             mention: network("mention", scored, &spans.mention_hidden[..], 1)?,
-            projection: spans.projection.map(|size| network("projection", &parts[..], &[], size)).transpose()?,
+            projection: spans
+                .projection
+                .map(|size| network("projection", &parts[..], &[], size))
+                .transpose()?,
             activation: activation(config),
             span_size: spans.projection.unwrap_or(parts.iter().sum()),
         })
@@ -70,19 +78,26 @@ impl SpanFinder {
     ) -> Result<(Candidates, Option<Spans>)> {
         let config = &self.config.spans;
         let both = [words, context];
-        let (head_values, attended) = if config.head_has_context { (&both[..], &both[..]) } else { both.split_at(1) };
-        let head_scores = self.attention.run(attended.iter().map(|rows| Input::of(rows)).collect(), noise)?; // [words, 1]
+        let (head_values, attended) =
+            if config.head_has_context { (&both[..], &both[..]) } else { both.split_at(1) };
+        let head_scores =
+            self.attention.run(attended.iter().map(|rows| Input::of(rows)).collect(), noise)?; // [words, 1]
         let widths = dropout(&self.widths, self.config.dropout, noise)?;
 
         let ranges: Ranges = candidates(passage.sentences(), config.max_width).into();
         let [first, last, width] = edges(&ranges);
-        let mut inputs =
-            vec![Input::Lookup(context, &first), Input::Lookup(context, &last), Input::Lookup(&widths, &width)];
+        let mut inputs = vec![
+            Input::Lookup(context, &first),
+            Input::Lookup(context, &last),
+            Input::Lookup(&widths, &width),
+        ];
         if config.mention_reads_head {
             let attention = span_softmax(&head_scores, &ranges)?;
             for rows in head_values {
                 let projected = project(rows, self.mention.input_weights(inputs.len()))?;
-                inputs.push(Input::Projected(Term::rows(&span_pool(&attention, &projected, &ranges)?)));
+                inputs.push(Input::Projected(Term::rows(&span_pool(
+                    &attention, &projected, &ranges,
+                )?)));
             }
         }
         let scores = self.mention.run(inputs, noise)?; // [candidates, 1]
@@ -132,7 +147,8 @@ impl SpanFinder {
     }
 
     fn profiles(&self, passage: &Passage<'_>, kept: &Ranges) -> Result<Vec<Profile>> {
-        let profiles = kept.iter().enumerate().map(|(at, range)| Profile::new(passage, range.clone(), at));
+        let profiles =
+            kept.iter().enumerate().map(|(at, range)| Profile::new(passage, range.clone(), at));
         let mut profiles: Vec<Profile> = profiles.collect();
         if let Some(types) = &self.config.pairs.entity_types {
             let tags = column(passage, &types.name)?;

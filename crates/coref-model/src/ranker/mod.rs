@@ -27,7 +27,11 @@ pub(crate) struct Ranker {
 }
 
 impl Ranker {
-    pub fn new(parameters: &Parameters, config: &ModelConfig, lexicon: &Arc<Lexicon>) -> Result<Self> {
+    pub fn new(
+        parameters: &Parameters,
+        config: &ModelConfig,
+        lexicon: &Arc<Lexicon>,
+    ) -> Result<Self> {
         config.validate()?;
         let scope = parameters.scope(RANKER);
         let encoder = Encoder::new(&scope, config, lexicon)?;

@@ -49,21 +49,26 @@ impl PairScorer {
         let config = model.pairs.clone();
         let table = |name: &str, classes| scope.embedding(name, classes, model.feature_size);
         let categories = config.categories.iter().enumerate();
-        let categories = categories.map(|(at, category)| table(&format!("category{at}"), category.classes()));
+        let categories =
+            categories.map(|(at, category)| table(&format!("category{at}"), category.classes()));
         let genres = config.genres.iter().map(|genres| table("genres", 1 + genres.len()));
         let embeddings: Vec<Tensor> = categories.chain(genres).collect::<Result<_>>()?;
 
         // In the order of `PairInputs::for_network`.
         let mut input_sizes = vec![span_size; 3];
         input_sizes.extend(Some(config.comparisons.len()).filter(|&count| count > 0));
-        input_sizes.extend(config.compare_heads.then_some(2 + usize::from(model.spans.head_has_context)));
+        input_sizes
+            .extend(config.compare_heads.then_some(2 + usize::from(model.spans.head_has_context)));
         input_sizes.extend(config.entity_types.as_ref().map(|types| types.labels.len()));
         input_sizes.extend(embeddings.iter().map(|_| model.feature_size));
         if input_sizes.contains(&0) {
             return Err(Error::Invalid("`pairs.entity_types` has no labels".into()));
         }
         Ok(Self {
-            coarse: config.coarse_to_fine.then(|| Coarse::new(scope.scope("coarse"), span_size)).transpose()?,
+            coarse: config
+                .coarse_to_fine
+                .then(|| Coarse::new(scope.scope("coarse"), span_size))
+                .transpose()?,
             embeddings,
             fine: Ffnn::new(scope.scope("fine"), model, &input_sizes, &config.hidden, 1)?,
             input_sizes,
@@ -81,11 +86,19 @@ impl PairScorer {
         let count = self.config.antecedents;
         match &self.coarse {
             Some(coarse) => coarse.choose(spans, first, count),
-            None => Ok(Pairs::new((first..spans.profiles.len()).map(|i| (i, i.saturating_sub(count)..i)))),
+            None => Ok(Pairs::new(
+                (first..spans.profiles.len()).map(|i| (i, i.saturating_sub(count)..i)),
+            )),
         }
     }
 
-    pub fn inputs(&self, spans: &Spans, pairs: &Pairs, genre: Option<&str>, noise: &mut Noise) -> Result<PairInputs> {
+    pub fn inputs(
+        &self,
+        spans: &Spans,
+        pairs: &Pairs,
+        genre: Option<&str>,
+        noise: &mut Noise,
+    ) -> Result<PairInputs> {
         let config = &self.config;
         let mut numbers = Vec::new();
         if !config.comparisons.is_empty() {
@@ -96,7 +109,13 @@ impl PairScorer {
         if config.compare_heads {
             let mut columns = vec![shared_mass(spans, pairs)?];
             for heads in &spans.heads {
-                columns.push(pair_dot(heads, &pairs.later, heads, &pairs.earlier, 1.0 / heads.dim(1)? as f32)?);
+                columns.push(pair_dot(
+                    heads,
+                    &pairs.later,
+                    heads,
+                    &pairs.earlier,
+                    1.0 / heads.dim(1)? as f32,
+                )?);
             }
             numbers.push(Tensor::cat(&columns, 1)?);
         }
@@ -107,20 +126,35 @@ impl PairScorer {
         }
 
         let categories = config.categories.par_iter().map(|category| {
-            pairs.iter().map(|(i, j)| category.value(&spans.profiles[i], &spans.profiles[j])).collect()
+            pairs
+                .iter()
+                .map(|(i, j)| category.value(&spans.profiles[i], &spans.profiles[j]))
+                .collect()
         });
         let mut classes: Vec<Indices> = categories.collect();
         classes.extend(config.genres.as_ref().map(|known| {
-            let class = known.iter().position(|name| Some(name.as_str()) == genre).map_or(0, |at| at + 1);
+            let class =
+                known.iter().position(|name| Some(name.as_str()) == genre).map_or(0, |at| at + 1);
             indices(std::iter::repeat_n(class, pairs.len()))
         }));
         let tables = self.embeddings.iter().zip(classes);
-        let classes = tables.map(|(table, classes)| Ok((dropout(table, self.dropout, noise)?, classes)));
-        Ok(PairInputs { vectors: spans.vectors.clone(), numbers, classes: classes.collect::<Result<_>>()? })
+        let classes =
+            tables.map(|(table, classes)| Ok((dropout(table, self.dropout, noise)?, classes)));
+        Ok(PairInputs {
+            vectors: spans.vectors.clone(),
+            numbers,
+            classes: classes.collect::<Result<_>>()?,
+        })
     }
 
     /// s_m(i) + s_m(j) + s_a(i, j): `[pairs, 1]`.
-    pub fn score(&self, spans: &Spans, pairs: &Pairs, inputs: &PairInputs, noise: &mut Noise) -> Result<Tensor> {
+    pub fn score(
+        &self,
+        spans: &Spans,
+        pairs: &Pairs,
+        inputs: &PairInputs,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
         let (fine, coarse) = rayon::join(
             || self.fine.run(inputs.for_network(pairs), noise),
             || self.coarse.as_ref().map(|coarse| coarse.terms(spans, pairs)).transpose(),
@@ -141,7 +175,8 @@ fn pair_matrix(
 ) -> Result<Tensor> {
     let mut values = vec![0.0; pairs.len() * width];
     values.par_chunks_mut(width).with_min_len(512).enumerate().for_each(|(pair, row)| {
-        let [i, j] = [&pairs.later, &pairs.earlier].map(|side| &spans.profiles[side[pair] as usize]);
+        let [i, j] =
+            [&pairs.later, &pairs.earlier].map(|side| &spans.profiles[side[pair] as usize]);
         row.iter_mut().enumerate().for_each(|(column, out)| *out = value(i, j, column));
     });
     matrix(values, width)

@@ -35,7 +35,10 @@ impl Spans {
 
     /// Numbers the spans from `first`, to follow those of earlier windows.
     pub fn number_from(&mut self, first: usize) {
-        self.profiles.iter_mut().zip(first..).for_each(|(profile, ordinal)| profile.ordinal = ordinal);
+        self.profiles
+            .iter_mut()
+            .zip(first..)
+            .for_each(|(profile, ordinal)| profile.ordinal = ordinal);
     }
 
     /// The spans at these ascending indices.
@@ -45,7 +48,10 @@ impl Spans {
             profiles: chosen.iter().map(|&span| self.profiles[span].clone()).collect(),
             vectors: gather(&self.vectors, &rows)?,
             scores: gather(&self.scores, &rows)?,
-            attention: gather(&self.attention, &indices(chosen.iter().flat_map(|&span| slots[span].clone())))?,
+            attention: gather(
+                &self.attention,
+                &indices(chosen.iter().flat_map(|&span| slots[span].clone())),
+            )?,
             slots: end_to_end(chosen.iter().map(|&span| slots[span].len())).collect(),
             heads: self.heads.iter().map(|heads| gather(heads, &rows)).collect::<Result<_>>()?,
         })

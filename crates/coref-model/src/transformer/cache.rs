@@ -34,19 +34,24 @@ impl Cache {
         size: usize,
         compute: impl FnOnce() -> Result<Vec<Tensor>>,
     ) -> Result<Vec<Tensor>> {
-        let key: Vec<u8> = self.encoder.bytes().chain(ids.iter().flat_map(|id| id.to_le_bytes())).collect();
+        let key: Vec<u8> =
+            self.encoder.bytes().chain(ids.iter().flat_map(|id| id.to_le_bytes())).collect();
         let path = self.folder.join(format!("{}.v{FORMAT_VERSION}", files::sha256(&key)));
         if !path.exists() {
             let floats = values(&Tensor::cat(&compute()?, 0)?)?;
             let mut halves = vec![f16::ZERO; floats.len()];
             halves.convert_from_f32_slice(&floats);
-            files::write(&path, halves.iter().map(|half| half.to_le_bytes()).collect::<Vec<_>>().as_flattened())?;
+            files::write(
+                &path,
+                halves.iter().map(|half| half.to_le_bytes()).collect::<Vec<_>>().as_flattened(),
+            )?;
         }
         let bytes = files::read(&path)?;
         if bytes.len() != 2 * taps * ids.len() * size {
             return Err(Error::file(path, "this cached encoding is damaged; delete it"));
         }
-        let bits: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
+        let bits: Vec<u16> =
+            bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
         let tap = |bits: &[u16]| {
             let mut floats = vec![0.0; bits.len()];
             bits.reinterpret_cast::<f16>().convert_to_f32_slice(&mut floats);

@@ -39,7 +39,11 @@ impl Adapters {
         let adapter = |name: &str, linear: &Linear| -> Result<Adapter> {
             let (scope, (inputs, outputs)) = (scope.scope(name), linear.weights.tensor().dims2()?);
             Ok(Adapter {
-                down: scope.weights("down", [inputs, rank], Init::Uniform((3.0 / inputs as f32).sqrt()))?,
+                down: scope.weights(
+                    "down",
+                    [inputs, rank],
+                    Init::Uniform((3.0 / inputs as f32).sqrt()),
+                )?,
                 up: scope.weights("up", [rank, outputs], Init::Rows(&[0.0]))?,
             })
         };
@@ -53,7 +57,13 @@ impl Adapters {
 
 impl Layer {
     /// `[tokens, size]`, in and out.
-    pub fn run(&self, input: &Tensor, chunks: &Ranges, adapters: Option<&Adapters>, noise: &mut Noise) -> Result<Tensor> {
+    pub fn run(
+        &self,
+        input: &Tensor,
+        chunks: &Ranges,
+        adapters: Option<&Adapters>,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
         let terms = |rows: &Tensor, linear: &Linear, slot: usize| -> Result<Vec<Term>> {
             let mut terms = vec![Term::bias(&linear.bias), Term::dense(rows, &linear.weights)];
             if let Some(Adapter { down, up }) = adapters.map(|adapters| &adapters.0[slot]) {
@@ -66,9 +76,22 @@ impl Layer {
             Ok(layer_norm(&sum, Some(norm), self.architecture.layer_norm_eps)?)
         };
         let projected = sum_terms(terms(input, &self.attention_input, 0)?)?; // [tokens, 3 × size]
-        let attended = self_attention(&projected, chunks, self.architecture.num_attention_heads, self.precision)?;
-        let middle = join(input, &sum_terms(terms(&attended, &self.attention_output, 1)?)?, &self.attention_norm)?;
+        let attended = self_attention(
+            &projected,
+            chunks,
+            self.architecture.num_attention_heads,
+            self.precision,
+        )?;
+        let middle = join(
+            input,
+            &sum_terms(terms(&attended, &self.attention_output, 1)?)?,
+            &self.attention_norm,
+        )?;
         let narrow = std::slice::from_ref(&self.narrow);
-        join(&middle, &ffnn(terms(&middle, &self.widen, 2)?, narrow, Activation::GeluErf, Dropout::NONE)?, &self.norm)
+        join(
+            &middle,
+            &ffnn(terms(&middle, &self.widen, 2)?, narrow, Activation::GeluErf, Dropout::NONE)?,
+            &self.norm,
+        )
     }
 }

@@ -40,9 +40,17 @@ pub(crate) struct Frozen {
 
 impl Transformer {
     /// Opens the checkpoint, which is fetched if need be. Its hashes are checked, or else filled in.
-    pub fn open(config: &mut TransformerConfig, sources: &Sources, precision: Precision) -> Result<Self> {
-        let checkpoint = sources.encoder.clone().map_or(config.checkpoint.clone(), Checkpoint::Folder);
-        let folder = sources.fetch(&checkpoint, &FILES.map(|name| (name, config.sha256.get(name).map(String::as_str))))?;
+    pub fn open(
+        config: &mut TransformerConfig,
+        sources: &Sources,
+        precision: Precision,
+    ) -> Result<Self> {
+        let checkpoint =
+            sources.encoder.clone().map_or(config.checkpoint.clone(), Checkpoint::Folder);
+        let folder = sources.fetch(
+            &checkpoint,
+            &FILES.map(|name| (name, config.sha256.get(name).map(String::as_str))),
+        )?;
         for name in FILES {
             if !config.sha256.contains_key(name) {
                 config.sha256.insert(name.to_owned(), sha256_of_file(&folder.join(name))?);
@@ -56,8 +64,16 @@ impl Transformer {
         let weights = WeightFile::open(&folder, architecture, precision)?;
         let tokenizer = folder.join(TOKENIZER_FILE);
         let (subwords, layers) = rayon::join(
-            || Subwords::new(&files::read(&tokenizer)?).map_err(|error| Error::file(&tokenizer, error)),
-            || (0..config.layers).into_par_iter().map(|at| weights.layer(at)).collect::<Result<_>>(),
+            || {
+                Subwords::new(&files::read(&tokenizer)?)
+                    .map_err(|error| Error::file(&tokenizer, error))
+            },
+            || {
+                (0..config.layers)
+                    .into_par_iter()
+                    .map(|at| weights.layer(at))
+                    .collect::<Result<_>>()
+            },
         );
         Ok(Self {
             subwords: subwords?,
@@ -83,7 +99,8 @@ impl Transformer {
     /// The passage's chunks, with the output of each of [`TransformerConfig::frozen_taps`].
     pub(crate) fn encode_frozen(&self, passage: &Passage<'_>) -> Result<Vec<Frozen>> {
         let chunks = self.subwords.chunks(passage, self.config.max_tokens);
-        let chunks = chunks.map_err(|error| Error::file(self.folder.join(TOKENIZER_FILE), error))?;
+        let chunks =
+            chunks.map_err(|error| Error::file(self.folder.join(TOKENIZER_FILE), error))?;
         let taps = self.config.frozen_taps();
         let encode = |chunk: Chunk| {
             let compute = || self.layer_outputs(&chunk.ids, &taps);
@@ -98,13 +115,18 @@ impl Transformer {
 
     /// The output of these layers, ascending, with no adapters. Layer 0 is the embeddings.
     pub fn layer_outputs(&self, ids: &[u32], layers: &[usize]) -> Result<Vec<Tensor>> {
-        let ([tokens, positions, segment], first) = (&self.embeddings, self.architecture.first_position());
+        let ([tokens, positions, segment], first) =
+            (&self.embeddings, self.architecture.first_position());
         let terms = vec![
             Term::gather(tokens, &ids.into()),
             Term::gather(positions, &indices(first..first + ids.len())),
             Term::bias(segment),
         ];
-        let mut state = layer_norm(&sum_terms(terms)?, Some(&self.embedding_norm), self.architecture.layer_norm_eps)?;
+        let mut state = layer_norm(
+            &sum_terms(terms)?,
+            Some(&self.embedding_norm),
+            self.architecture.layer_norm_eps,
+        )?;
         let whole: Ranges = std::iter::once(0..ids.len()).collect();
         let (mut outputs, mut done) = (Vec::new(), 0);
         for &wanted in layers {

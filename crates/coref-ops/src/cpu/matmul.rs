@@ -87,8 +87,12 @@ mod tests {
         #[cfg(target_arch = "x86_64")]
         arches.extend(pulp::x86::V3::try_new().map(Arch::V3));
         let floats = arches.into_iter().map(|arch| Panels::Float(float::Panels::new(arch, matrix)));
-        let integers = integer::Kernel::available().map(|kernel| Panels::Integer(integer::Panels::new(kernel, matrix)));
-        floats.chain(integers).map(|panels| Packed { depth: matrix.rows, columns: matrix.columns, panels }).collect()
+        let integers = integer::Kernel::available()
+            .map(|kernel| Panels::Integer(integer::Panels::new(kernel, matrix)));
+        floats
+            .chain(integers)
+            .map(|panels| Packed { depth: matrix.rows, columns: matrix.columns, panels })
+            .collect()
     }
 
     fn view(data: &[f32], rows: usize, columns: usize, transposed: bool) -> View<'_> {
@@ -96,7 +100,8 @@ mod tests {
     }
 
     fn check(a: View<'_>, b: View<'_>) {
-        let at = |m: View<'_>, row, column| f64::from(m.data[row * m.row_step + column * m.column_step]);
+        let at =
+            |m: View<'_>, row, column| f64::from(m.data[row * m.row_step + column * m.column_step]);
         for packed in every_kernel(b) {
             let mut out = vec![0.0; a.rows * b.columns];
             add_matmul(&mut out, a, &packed);
@@ -104,9 +109,17 @@ mod tests {
             let tolerance = if matches!(packed.panels, Panels::Float(_)) { 1e-4 } else { 2e-3 };
             for (index, found) in out.into_iter().enumerate() {
                 let (row, column) = (index / b.columns, index % b.columns);
-                let sum = |term: fn(f64, f64) -> f64| (0..a.columns).map(|k| term(at(a, row, k), at(b, k, column))).sum::<f64>();
+                let sum = |term: fn(f64, f64) -> f64| {
+                    (0..a.columns).map(|k| term(at(a, row, k), at(b, k, column))).sum::<f64>()
+                };
                 let bound = tolerance * (sum(|a, _| a * a) * sum(|_, b| b * b)).sqrt();
-                assert!((f64::from(found) / 2.0 - sum(|a, b| a * b)).abs() <= bound, "{}x{}x{}", a.rows, a.columns, b.columns);
+                assert!(
+                    (f64::from(found) / 2.0 - sum(|a, b| a * b)).abs() <= bound,
+                    "{}x{}x{}",
+                    a.rows,
+                    a.columns,
+                    b.columns
+                );
             }
         }
     }
@@ -114,7 +127,9 @@ mod tests {
     #[test]
     fn every_kernel_and_edge_matches_the_definition() {
         let numbers = |len: usize| (0..len).map(|i| (i * 7 % 11) as f32 - 5.0).collect::<Vec<_>>();
-        for (rows, depth, columns) in [(1, 1, 1), (2, 5, 17), (9, 801, 48), (10, 3, 64), (11, 9, 150), (12, 7, 96)] {
+        for (rows, depth, columns) in
+            [(1, 1, 1), (2, 5, 17), (9, 801, 48), (10, 3, 64), (11, 9, 150), (12, 7, 96)]
+        {
             let (a, b) = (numbers(rows * depth), numbers(depth * columns));
             for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
                 check(view(&a, rows, depth, left), view(&b, depth, columns, right));

@@ -88,7 +88,9 @@ fn bilstm_with_either_gates() -> Result<()> {
 
 #[test]
 fn activations() -> Result<()> {
-    for activation in [Activation::Identity, Activation::Relu, Activation::Gelu, Activation::GeluErf] {
+    for activation in
+        [Activation::Identity, Activation::Relu, Activation::Gelu, Activation::GeluErf]
+    {
         let dropout = Dropout::new(0.25, 1);
         check(
             &[[4, 9]],
@@ -159,7 +161,11 @@ fn fast_products_and_their_gradients_agree_with_exact_ones_to_three_digits() -> 
         let projected = sum_terms(vec![Term::dense(&input, &weights)])?;
         let output = self_attention(&projected, &ranges(&[0..100, 100..301]), 2, precision)?;
         let gradients = (&output * random([301, 64], 3)?)?.sum_all()?.backward()?;
-        Ok([output, gradients.get(&input).unwrap().clone(), gradients.get(&matrix).unwrap().clone()])
+        Ok([
+            output,
+            gradients.get(&input).unwrap().clone(),
+            gradients.get(&matrix).unwrap().clone(),
+        ])
     };
     for (fast, exact) in run(Precision::Fast)?.into_iter().zip(run(Precision::Exact)?) {
         let error = squared_norm(&(fast - &exact)?)? / squared_norm(&exact)?;

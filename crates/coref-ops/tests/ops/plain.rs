@@ -32,7 +32,8 @@ pub fn self_attention(input: &Tensor, chunks: &Ranges, heads: usize) -> Result<T
     for chunk in chunks.iter() {
         let parts = input.narrow(0, chunk.start, chunk.len())?.chunk(3 * heads, 1)?;
         let head = |at: usize| {
-            let [queries, keys, values] = [0, 1, 2].map(|part| parts[part * heads + at].contiguous());
+            let [queries, keys, values] =
+                [0, 1, 2].map(|part| parts[part * heads + at].contiguous());
             let (keys, values) = (keys?, values?);
             let weights = (queries?.matmul(&keys.t()?)? / (keys.dim(1)? as f64).sqrt())?.exp()?;
             weights.broadcast_div(&weights.sum_keepdim(1)?)?.matmul(&values)

@@ -1,9 +1,9 @@
 use coref_core::Span;
-use coref_core::english::PronounClass;
 use coref_features::Profile;
 use coref_model::Pairs;
 use coref_model::config::DecodingConfig;
 
+use super::agreement::Traits;
 use super::{Chain, Link};
 
 /// What was decided for one kept span. Spans are known by their ordinals.
@@ -15,8 +15,8 @@ struct Decision {
     root: usize,
     /// For a root, the number of spans in its cluster.
     size: usize,
-    /// For a root, how many more masculine pronouns its cluster has than feminine ones.
-    gender: isize,
+    /// For a root, those of its cluster.
+    traits: Traits,
 }
 
 /// Gives each span its antecedent, in text order.
@@ -55,29 +55,46 @@ impl<'a> Linker<'a> {
     pub fn link(&mut self, profiles: &[Profile], pairs: &Pairs, scores: &[f32]) {
         let new = &profiles[profiles.len() - pairs.groups().len()..];
         for (profile, group) in new.iter().zip(pairs.groups()) {
-            let antecedents = pairs.antecedents()[group.clone()].iter().map(|&at| profiles[at as usize].ordinal);
-            let gender = match profile.pronoun.filter(|_| self.settings.gender_agreement) {
-                Some(PronounClass::Masculine) => 1,
-                Some(PronounClass::Feminine) => -1,
-                _ => 0,
-            };
-            self.decide(profile.span, gender, antecedents, &scores[group.clone()]);
+            let antecedents =
+                pairs.antecedents()[group.clone()].iter().map(|&at| profiles[at as usize].ordinal);
+            self.decide(
+                profile.span,
+                Traits::of(profile, self.settings),
+                antecedents,
+                &scores[group.clone()],
+            );
         }
     }
 
-    fn decide(&mut self, span: Span, gender: isize, antecedents: impl Iterator<Item = usize>, scores: &[f32]) {
-        let mut decision = Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, gender };
-        if let Some((offer, score)) = self.choose(gender, antecedents, scores).filter(|&(_, score)| score >= self.threshold) {
-            decision = Decision { antecedent: Some(offer.best.1), score, root: offer.root, ..decision };
+    fn decide(
+        &mut self,
+        span: Span,
+        traits: Traits,
+        antecedents: impl Iterator<Item = usize>,
+        scores: &[f32],
+    ) {
+        let mut decision =
+            Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, traits };
+        if let Some((offer, score)) =
+            self.choose(traits, antecedents, scores).filter(|&(_, score)| score >= self.threshold)
+        {
+            decision =
+                Decision { antecedent: Some(offer.best.1), score, root: offer.root, ..decision };
             self.decisions[offer.root].size += 1;
-            self.decisions[offer.root].gender += gender;
+            self.decisions[offer.root].traits.add(traits);
         }
         self.decisions.push(decision);
     }
 
     /// The cluster that beats the dummy, if any does, and its probability.
-    fn choose(&self, gender: isize, antecedents: impl Iterator<Item = usize>, scores: &[f32]) -> Option<(Offer, f32)> {
-        let DecodingConfig { dummy_score, by_cluster, calibration: [slope, intercept], .. } = *self.settings;
+    fn choose(
+        &self,
+        traits: Traits,
+        antecedents: impl Iterator<Item = usize>,
+        scores: &[f32],
+    ) -> Option<(Offer, f32)> {
+        let DecodingConfig { dummy_score, by_cluster, calibration: [slope, intercept], .. } =
+            *self.settings;
         let top = scores.iter().copied().fold(dummy_score, f32::max);
         let mut offers: Vec<Offer> = Vec::new();
         // Antecedents far below the best carry no weight that `f32` would keep.
@@ -86,19 +103,22 @@ impl<'a> Linker<'a> {
             match offers.iter_mut().find(|offer| offer.root == root) {
                 Some(offer) => {
                     offer.mass += weight;
-                    offer.best = if weight >= offer.best.0 { (weight, ordinal) } else { offer.best };
+                    offer.best =
+                        if weight >= offer.best.0 { (weight, ordinal) } else { offer.best };
                 }
                 None => offers.push(Offer { root, mass: weight, best: (weight, ordinal) }),
             }
         }
         let strength = |offer: &Offer| if by_cluster { offer.mass } else { offer.best.0 };
-        let agreeing = offers.iter().filter(|offer| self.decisions[offer.root].gender * gender >= 0);
+        let agreeing =
+            offers.iter().filter(|offer| self.decisions[offer.root].traits.agrees_with(traits));
         let winner = *agreeing.max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
         if strength(&winner) <= (dummy_score - top).exp() {
             return None;
         }
         // The model was trained against a dummy of 0, so that is what its probabilities assume.
-        let others = offers.iter().filter(|offer| offer.root != winner.root).map(|offer| offer.mass);
+        let others =
+            offers.iter().filter(|offer| offer.root != winner.root).map(|offer| offer.mass);
         let log_odds = (winner.mass / (others.sum::<f32>() + (-top).exp())).ln().clamp(-15.0, 15.0);
         Some((winner, 1.0 / (1.0 + (-slope * log_odds - intercept).exp())))
     }
@@ -107,12 +127,19 @@ impl<'a> Linker<'a> {
         let mut chains: Vec<Chain> = Vec::new();
         // Each span's chain and its index there.
         let mut places: Vec<(usize, usize)> = vec![(0, 0); self.len()];
-        for (ordinal, &Decision { span, antecedent, score, root, .. }) in self.decisions.iter().enumerate() {
+        for (ordinal, &Decision { span, antecedent, score, root, .. }) in
+            self.decisions.iter().enumerate()
+        {
             if self.decisions[root].size > 1 {
                 let chain = if root == ordinal { chains.len() } else { places[root].0 };
                 chains.resize_with(chains.len().max(chain + 1), Vec::new);
                 places[ordinal] = (chain, chains[chain].len());
-                chains[chain].push(Link { span, antecedent: antecedent.map(|at| places[at].1), score, ordinal });
+                chains[chain].push(Link {
+                    span,
+                    antecedent: antecedent.map(|at| places[at].1),
+                    score,
+                    ordinal,
+                });
             }
         }
         chains
@@ -131,19 +158,32 @@ mod tests {
         settings.by_cluster = by_cluster;
         let mut linker = Linker::new(&settings, threshold);
         let last = [3f32, 4.0, 2.0].map(f32::ln);
-        for (word, scores) in [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate() {
-            linker.decide(Span::new(word, word).unwrap(), 0, 0..scores.len(), scores);
+        for (word, scores) in
+            [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate()
+        {
+            linker.decide(
+                Span::new(word, word).unwrap(),
+                Traits::default(),
+                0..scores.len(),
+                scores,
+            );
         }
         linker.into_chains()
     }
 
     fn links(chains: &[Chain]) -> Vec<Vec<(usize, Option<usize>)>> {
-        chains.iter().map(|chain| chain.iter().map(|link| (link.span.first(), link.antecedent)).collect()).collect()
+        chains
+            .iter()
+            .map(|chain| chain.iter().map(|link| (link.span.first(), link.antecedent)).collect())
+            .collect()
     }
 
     #[test]
     fn a_span_takes_its_best_antecedent_or_its_likeliest_cluster() {
-        assert_eq!(links(&chains(false, 0.0)), [[(0, None), (2, Some(0))], [(1, None), (4, Some(0))]]);
+        assert_eq!(
+            links(&chains(false, 0.0)),
+            [[(0, None), (2, Some(0))], [(1, None), (4, Some(0))]]
+        );
         let by_cluster = chains(true, 0.0);
         assert_eq!(links(&by_cluster), [[(0, None), (2, Some(0)), (4, Some(0))]]);
         assert!((by_cluster[0][2].score - 5.0 / 10.0).abs() < 1e-5);
@@ -154,10 +194,22 @@ mod tests {
         let settings = ModelConfig::lee2017().decoding;
         let mut linker = Linker::new(&settings, 0.0);
         // Tom, Mira, he, she: both pronouns like Tom best.
-        for (word, (gender, scores)) in [(0, &[][..]), (0, &[-5.0]), (1, &[3.0, 1.0]), (-1, &[3.0, 1.0, 0.0])].into_iter().enumerate() {
-            linker.decide(Span::new(word, word).unwrap(), gender, 0..scores.len(), scores);
+        for (word, (gender, scores)) in
+            [(0, &[][..]), (0, &[-5.0]), (1, &[3.0, 1.0]), (-1, &[3.0, 1.0, 0.0])]
+                .into_iter()
+                .enumerate()
+        {
+            linker.decide(
+                Span::new(word, word).unwrap(),
+                Traits { gender, ..Traits::default() },
+                0..scores.len(),
+                scores,
+            );
         }
-        assert_eq!(links(&linker.into_chains()), [[(0, None), (2, Some(0))], [(1, None), (3, Some(0))]]);
+        assert_eq!(
+            links(&linker.into_chains()),
+            [[(0, None), (2, Some(0))], [(1, None), (3, Some(0))]]
+        );
     }
 
     #[test]

@@ -12,7 +12,11 @@ const NAME_BONUS: f32 = 4.0;
 ///
 /// A quarter are simply the latest. The rest are the latest mention of each distinct wording in
 /// each cluster, preferring names, large clusters and recent ones.
-pub(super) fn remember(spans: &Spans, linker: &Linker<'_>, capacity: usize) -> Result<Option<Spans>, Error> {
+pub(super) fn remember(
+    spans: &Spans,
+    linker: &Linker<'_>,
+    capacity: usize,
+) -> Result<Option<Spans>, Error> {
     let (profiles, mention_scores) = (spans.profiles(), spans.mention_scores()?);
     let recent = profiles.len().saturating_sub(capacity / 4);
     let mut seen = HashSet::new();
@@ -20,7 +24,11 @@ pub(super) fn remember(spans: &Spans, linker: &Linker<'_>, capacity: usize) -> R
     for (at, profile) in profiles.iter().enumerate().rev() {
         let (root, size) = linker.cluster(profile.ordinal);
         let is_mention = size > 1 || mention_scores[at] > 0.0;
-        if is_mention && profile.pronoun.is_none() && seen.insert((root, profile.gist())) && at < recent {
+        if is_mention
+            && profile.pronoun.is_none()
+            && seen.insert((root, profile.gist()))
+            && at < recent
+        {
             let age = (linker.len() - profile.ordinal) as f32;
             let name = if profile.is_name() { NAME_BONUS } else { 0.0 };
             older.push((name + (size as f32).ln() - age.ln(), at));

@@ -3,6 +3,7 @@
 //! The document is read in windows. Each window's spans may link to each other and to a bounded
 //! memory of earlier spans, so time and memory grow in step with the length.
 
+mod agreement;
 mod linker;
 mod memory;
 mod refinement;
@@ -33,7 +34,10 @@ impl Options {
             return Err(Error::new(ErrorKind::Settings, cause));
         }
         if refinement.is_some_and(|settings| !settings.margin.is_finite()) {
-            return Err(Error::new(ErrorKind::Settings, "the refinement's margin is not a finite number"));
+            return Err(Error::new(
+                ErrorKind::Settings,
+                "the refinement's margin is not a finite number",
+            ));
         }
         Ok(())
     }
@@ -61,7 +65,12 @@ pub fn clusters(chains: &[Chain]) -> Vec<Cluster> {
 }
 
 /// The document's chains, in text order. The work is spread over the current rayon pool.
-pub fn decode(model: &Model, document: &Document, options: Options, cancellation: &Cancellation) -> Result<Vec<Chain>, Error> {
+pub fn decode(
+    model: &Model,
+    document: &Document,
+    options: Options,
+    cancellation: &Cancellation,
+) -> Result<Vec<Chain>, Error> {
     decode_with(model, &model.config().decoding, document, options, cancellation)
 }
 
@@ -82,15 +91,20 @@ pub fn decode_with(
         let found = group.par_iter().map(|window| model.spans(document, window.clone()));
         for mut window in found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
             window.number_from(linker.len());
-            let remembered = last.take().map(|last| memory::remember(&last, &linker, settings.memory));
+            let remembered =
+                last.take().map(|last| memory::remember(&last, &linker, settings.memory));
             let spans = match remembered.transpose()?.flatten() {
                 Some(remembered) => Spans::concat(&[&remembered, &window])?,
                 None => window.clone(),
             };
-            let pairs = model.choose_pairs(&spans, spans.profiles().len() - window.profiles().len())?;
+            let pairs =
+                model.choose_pairs(&spans, spans.profiles().len() - window.profiles().len())?;
             let scores = model.score_pairs(&spans, &pairs, document.genre())?;
             if !scores.iter().all(|score| score.is_finite()) {
-                return Err(Error::new(ErrorKind::Model, "the model gave a score that is not a number"));
+                return Err(Error::new(
+                    ErrorKind::Model,
+                    "the model gave a score that is not a number",
+                ));
             }
             linker.link(spans.profiles(), &pairs, &scores);
             archive.extend(options.refinement.map(|_| window));

@@ -55,11 +55,22 @@ pub struct Experiment {
 
 impl Experiment {
     /// An experiment on `config`, made like the papers' model where it is not: a pair sees the
-    /// genre, and a span takes its best antecedent with no rule about gender.
+    /// genre, and a span takes its best antecedent with no rule of agreement.
     pub fn new(corpus: impl Into<PathBuf>, out: impl Into<PathBuf>, mut config: Config) -> Self {
         config.model.pairs.genres.get_or_insert_default();
-        (config.model.decoding.by_cluster, config.model.decoding.gender_agreement) = (false, false);
+        let decoding = &mut config.model.decoding;
+        (decoding.by_cluster, decoding.gender_agreement, decoding.speaker_agreement) =
+            (false, false, false);
         let (corpus, out) = (corpus.into(), out.into());
-        Self { corpus, out, config, target: None, index: None, category_vectors: None, refined_model: None, threads: 0 }
+        Self {
+            corpus,
+            out,
+            config,
+            target: None,
+            index: None,
+            category_vectors: None,
+            refined_model: None,
+            threads: 0,
+        }
     }
 }

@@ -67,53 +67,101 @@ impl Experiment {
             }
         }
         let margins = MARGINS.map(|margin| format!("Margin {margin}"));
-        let headings: Vec<&str> = ["Function and size"].into_iter().chain(margins.iter().map(String::as_str)).collect();
+        let headings: Vec<&str> =
+            ["Function and size"].into_iter().chain(margins.iter().map(String::as_str)).collect();
         let report = table("Cluster modification on dev", &headings, rows);
 
         let unmodified = score(None, &splits.test)?;
         let row = |(label, settings): (&str, Option<Settings>)| {
             let test = score(settings, &splits.test)?;
             Ok(vec![
-                settings.map_or(label.to_owned(), |s| format!("{label}: {}, margin {}", describe(s.aggregate, s.max_size), s.margin)),
+                settings.map_or(label.to_owned(), |s| {
+                    format!("{label}: {}, margin {}", describe(s.aggregate, s.max_size), s.margin)
+                }),
                 format!("{:.2}", conll(&score(settings, &splits.dev)?)),
                 format!("{:.2}", conll(&test)),
                 if settings.is_some() { gain(&test, &unmodified)? } else { NOTHING.to_owned() },
             ])
         };
-        let rows = [("None", None), ("Best on dev", Some(best.1)), ("The poster's", Some(Settings::default()))].map(row);
+        let rows = [
+            ("None", None),
+            ("Best on dev", Some(best.1)),
+            ("The poster's", Some(Settings::default())),
+        ]
+        .map(row);
         let headings = ["Modification", "Dev", "Test", "Gain on test"];
-        Ok(report + &table("Cluster modification on test", &headings, rows.into_iter().collect::<Result<Vec<_>>>()?))
+        Ok(report
+            + &table(
+                "Cluster modification on test",
+                &headings,
+                rows.into_iter().collect::<Result<Vec<_>>>()?,
+            ))
     }
 
-    fn span_table(&self, splits: &Splits, variant: Variant, widths: &[usize], listener: Listener<'_>) -> Result<String> {
+    fn span_table(
+        &self,
+        splits: &Splits,
+        variant: Variant,
+        widths: &[usize],
+        listener: Listener<'_>,
+    ) -> Result<String> {
         let given = variant.config(self, 1)?;
         let spans = &given.model.spans;
-        let other_head = if spans.head_hidden.is_empty() { spans.mention_hidden.clone() } else { Vec::new() };
-        let others = widths.iter().filter(|&&width| width != spans.max_width).map(|&width| (width, spans.head_hidden.clone()));
+        let other_head =
+            if spans.head_hidden.is_empty() { spans.mention_hidden.clone() } else { Vec::new() };
+        let others = widths
+            .iter()
+            .filter(|&&width| width != spans.max_width)
+            .map(|&width| (width, spans.head_hidden.clone()));
         let mut cells = Vec::new();
-        for (width, head) in [(spans.max_width, spans.head_hidden.clone())].into_iter().chain(others).chain([(spans.max_width, other_head)]) {
+        for (width, head) in [(spans.max_width, spans.head_hidden.clone())]
+            .into_iter()
+            .chain(others)
+            .chain([(spans.max_width, other_head)])
+        {
             let kind = if head.is_empty() { "linear" } else { "ffnn" };
             let mut config = given.clone();
             (config.model.spans.max_width, config.model.spans.head_hidden) = (width, head);
-            let folder = if config == given { variant.to_string() } else { format!("{variant}-width-{width}-{kind}") };
-            let run = self.finish(splits, &run_name(&splits.setting, &folder, 1), &config, listener)?;
-            cells.push((width, Cell { name: format!("{width} words, {kind} head"), runs: vec![run] }));
+            let folder = if config == given {
+                variant.to_string()
+            } else {
+                format!("{variant}-width-{width}-{kind}")
+            };
+            let run =
+                self.finish(splits, &run_name(&splits.setting, &folder, 1), &config, listener)?;
+            cells.push((
+                width,
+                Cell { name: format!("{width} words, {kind} head"), runs: vec![run] },
+            ));
         }
         let (widths, cells): (Vec<usize>, Vec<Cell>) = cells.into_iter().unzip();
-        curves::write(&self.out.join("poster.svg"), "span width and head attention", &cells.iter().map(Cell::curve).collect::<Vec<_>>())?;
+        curves::write(
+            &self.out.join("poster.svg"),
+            "span width and head attention",
+            &cells.iter().map(Cell::curve).collect::<Vec<_>>(),
+        )?;
 
-        let mentions = || splits.test.iter().flat_map(Document::clusters).flat_map(|cluster| cluster.spans());
+        let mentions =
+            || splits.test.iter().flat_map(Document::clusters).flat_map(|cluster| cluster.spans());
         let row = |(at, cell): (usize, &Cell)| {
             Ok(vec![
                 cell.name.clone(),
                 spread(&cell.scores(&splits.dev, |run| &run.dev, |_| true)),
                 spread(&cell.scores(&splits.test, |run| &run.test, |_| true)),
                 gain_of(&cells, at, &splits.test, |run| &run.test)?,
-                format!("{} of {}", mentions().filter(|span| span.width() > widths[at]).count(), mentions().count()),
+                format!(
+                    "{} of {}",
+                    mentions().filter(|span| span.width() > widths[at]).count(),
+                    mentions().count()
+                ),
             ])
         };
         let headings = ["Widest span", "Dev", "Test", "Gain on test", "Test mentions too wide"];
-        Ok(table("Span width and head attention", &headings, cells.iter().enumerate().map(row).collect::<Result<Vec<_>>>()?))
+        Ok(table(
+            "Span width and head attention",
+            &headings,
+            cells.iter().enumerate().map(row).collect::<Result<Vec<_>>>()?,
+        ))
     }
 }
 

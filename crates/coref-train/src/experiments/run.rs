@@ -46,14 +46,25 @@ impl Prediction {
 pub(super) fn predict(resolver: &Resolver, documents: &[Document]) -> Result<Vec<Prediction>> {
     let prediction = |found: &Document| Prediction {
         clusters: found.clusters().iter().map(|cluster| cluster.spans().to_vec()).collect(),
-        antecedents: found.antecedents().iter().map(|(&anaphor, &antecedent)| (anaphor, antecedent)).collect(),
+        antecedents: found
+            .antecedents()
+            .iter()
+            .map(|(&anaphor, &antecedent)| (anaphor, antecedent))
+            .collect(),
     };
-    resolver.resolve_batch(documents.iter().cloned()).into_iter().map(|found| Ok(prediction(found?.document()))).collect()
+    resolver
+        .resolve_batch(documents.iter().cloned())
+        .into_iter()
+        .map(|found| Ok(prediction(found?.document())))
+        .collect()
 }
 
 /// Each document's counts, with singletons kept as the reference scorer keeps them.
 pub(super) fn counts(key: &[Document], predictions: &[Prediction]) -> Vec<Counts> {
-    key.iter().zip(predictions).map(|(key, found)| Counts::new(key.clusters(), &found.clusters(), Singletons::Kept)).collect()
+    key.iter()
+        .zip(predictions)
+        .map(|(key, found)| Counts::new(key.clusters(), &found.clusters(), Singletons::Kept))
+        .collect()
 }
 
 /// A finished run.
@@ -73,27 +84,44 @@ impl Experiment {
     /// The trainer of a configuration. Runs of a setting that need the same tags share one tagger.
     pub(super) fn trainer(&self, splits: &Splits, config: &Config) -> Trainer {
         let data = splits.dataset(config.training.adversary.is_some());
-        let columns: Vec<String> = Tagger::columns_for(&config.model).into_iter().map(|column| column.name).collect();
+        let columns: Vec<String> =
+            Tagger::columns_for(&config.model).into_iter().map(|column| column.name).collect();
         let tagger = files::sha256(format!("{columns:?}").as_bytes());
         let mut trainer = Trainer::new(config.clone(), data).threads(self.threads);
-        trainer.tagger_checkpoint = Some(self.out.join(splits.setting.to_string()).join(format!("tagger-{}.safetensors", &tagger[..8])));
+        trainer.tagger_checkpoint = Some(
+            self.out
+                .join(splits.setting.to_string())
+                .join(format!("tagger-{}.safetensors", &tagger[..8])),
+        );
         trainer.cache(self.out.join("encoder-cache"))
     }
 
     /// Trains in the folder `name` and predicts every split, unless that is done already.
-    pub(super) fn finish(&self, splits: &Splits, name: &str, config: &Config, listener: Listener<'_>) -> Result<Finished> {
+    pub(super) fn finish(
+        &self,
+        splits: &Splits,
+        name: &str,
+        config: &Config,
+        listener: Listener<'_>,
+    ) -> Result<Finished> {
         let folder = self.out.join(name);
-        let scored = splits.dev.iter().chain(&splits.test).chain(&splits.outside).cloned().collect();
-        let run = Run { config: config.clone(), inputs: fingerprint(&Dataset::new(splits.train.clone(), scored), None)? };
+        let scored =
+            splits.dev.iter().chain(&splits.test).chain(&splits.outside).cloned().collect();
+        let run = Run {
+            config: config.clone(),
+            inputs: fingerprint(&Dataset::new(splits.train.clone(), scored), None)?,
+        };
         let path = folder.join(RESULT_FILE);
         if path.exists() {
-            let finished: Finished = files::parse_versioned(&path, &files::read(&path)?, FORMAT_VERSION)?;
+            let finished: Finished =
+                files::parse_versioned(&path, &files::read(&path)?, FORMAT_VERSION)?;
             if finished.run == run {
                 return Ok(finished);
             }
         }
         let report = self.trainer(splits, config).run(&folder, |event| listener(name, event))?;
-        let resolver = Resolver::builder().model(ModelSource::Folder(folder)).threads(self.threads).build()?;
+        let resolver =
+            Resolver::builder().model(ModelSource::Folder(folder)).threads(self.threads).build()?;
         let finished = Finished {
             format_version: FORMAT_VERSION,
             run,

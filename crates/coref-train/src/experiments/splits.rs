@@ -36,8 +36,29 @@ impl FromStr for Setting {
         match name.strip_prefix("no-") {
             Some(genre) => Ok(Self::HeldOut(genre.to_owned())),
             None if name == "original" => Ok(Self::Original),
-            None => Err(Error::new(format_args!("there is no setting `{name}`; write `original` or `no-GENRE`"))),
+            None => Err(Error::new(format_args!(
+                "there is no setting `{name}`; write `original` or `no-GENRE`"
+            ))),
         }
+    }
+}
+
+impl Experiment {
+    /// The setting that holds out the first of these genres that the corpus has, for corpora
+    /// that name their genres differently.
+    pub fn holding_out(&self, genres: &[&str]) -> Result<Setting> {
+        let dev = Example::read_split(&self.corpus, Split::Dev)?;
+        let found = genres
+            .iter()
+            .find(|&&genre| dev.iter().any(|example| example.document.genre() == Some(genre)));
+        let missing = || {
+            Error::new(format_args!(
+                "{}: dev has none of the genres {}",
+                self.corpus.display(),
+                genres.join(", ")
+            ))
+        };
+        Ok(Setting::HeldOut(found.ok_or_else(missing)?.to_string()))
     }
 }
 
@@ -65,8 +86,11 @@ pub(super) struct Splits {
 impl Corpus {
     pub fn read(experiment: &Experiment) -> Result<Self> {
         let Dataset { train, dev, .. } = Dataset::from_corpus(&experiment.corpus)?;
-        let test = Example::read_split(&experiment.corpus, Split::Test)?.into_iter().map(|example| example.document);
-        let target = experiment.target.as_ref().map(read_documents).transpose()?.unwrap_or_default();
+        let test = Example::read_split(&experiment.corpus, Split::Test)?
+            .into_iter()
+            .map(|example| example.document);
+        let target =
+            experiment.target.as_ref().map(read_documents).transpose()?.unwrap_or_default();
         Ok(Self { train, dev, test: test.collect(), target })
     }
 
@@ -75,21 +99,39 @@ impl Corpus {
         let (mut outside, mut unlabelled) = (self.target.clone(), self.target.clone());
         if let Setting::HeldOut(genre) = setting {
             let is_held = |document: &Document| document.genre() == Some(genre);
-            unlabelled = train.extract_if(.., |example| is_held(&example.document)).map(|example| example.document).collect();
+            unlabelled = train
+                .extract_if(.., |example| is_held(&example.document))
+                .map(|example| example.document)
+                .collect();
             if unlabelled.is_empty() {
-                return Err(Error::new(format_args!("no training document has the genre `{genre}`")));
+                return Err(Error::new(format_args!(
+                    "no training document has the genre `{genre}`"
+                )));
             }
             // The name goes into paths and tables.
             if !genre.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
-                return Err(Error::new(format_args!("the genre `{genre}` must be letters, digits, - and _ to be held out")));
+                return Err(Error::new(format_args!(
+                    "the genre `{genre}` must be letters, digits, - and _ to be held out"
+                )));
             }
-            outside = unlabelled.iter().cloned().chain(dev.extract_if(.., |document| is_held(document))).collect();
+            outside = unlabelled
+                .iter()
+                .cloned()
+                .chain(dev.extract_if(.., |document| is_held(document)))
+                .collect();
         }
         for document in &mut unlabelled {
             document.set_antecedents(Default::default())?;
             document.set_clusters(Vec::new())?;
         }
-        Ok(Splits { setting: setting.clone(), train, dev, test: self.test.clone(), outside, unlabelled })
+        Ok(Splits {
+            setting: setting.clone(),
+            train,
+            dev,
+            test: self.test.clone(),
+            outside,
+            unlabelled,
+        })
     }
 }
 
@@ -111,7 +153,9 @@ mod tests {
         let document = |id: &str| {
             let mut document = Document::new(id, [["Mira", "her"]]);
             document.set_genre(Some(id[..2].to_owned()));
-            document.set_clusters(vec![Cluster::new([0, 1].map(|word| Span::new(word, word).unwrap()))]).unwrap();
+            document
+                .set_clusters(vec![Cluster::new([0, 1].map(|word| Span::new(word, word).unwrap()))])
+                .unwrap();
             document
         };
         let corpus = Corpus {
@@ -120,13 +164,22 @@ mod tests {
             test: ["nw3", "pt3"].map(document).into(),
             target: vec![document("wiki")],
         };
-        let ids = |documents: &[Document]| documents.iter().map(Document::id).collect::<Vec<_>>().join(" ");
+        let ids = |documents: &[Document]| {
+            documents.iter().map(Document::id).collect::<Vec<_>>().join(" ")
+        };
         let splits = corpus.splits(&"no-pt".parse().unwrap()).unwrap();
         let data = splits.dataset(true);
         assert_eq!((data.train.len(), data.train[0].document.id()), (1, "nw1"));
-        assert_eq!([&data.dev, &data.unlabelled, &splits.outside].map(|d| ids(d)), ["nw2", "pt1", "pt1 pt2"]);
+        assert_eq!(
+            [&data.dev, &data.unlabelled, &splits.outside].map(|d| ids(d)),
+            ["nw2", "pt1", "pt1 pt2"]
+        );
         assert!(data.unlabelled[0].clusters().is_empty());
-        assert!(corpus.splits(&Setting::Original).unwrap().dataset(true).unlabelled[0].clusters().is_empty());
+        assert!(
+            corpus.splits(&Setting::Original).unwrap().dataset(true).unlabelled[0]
+                .clusters()
+                .is_empty()
+        );
         assert!(corpus.splits(&"no-wb".parse().unwrap()).is_err());
     }
 }

@@ -11,10 +11,18 @@ use crate::error::Result;
 pub(super) const NOTHING: &str = "–";
 
 /// A table under a title.
-pub(super) fn table(title: impl Display, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub(super) fn table(
+    title: impl Display,
+    headings: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
     let line = |cells: String| format!("| {cells} |\n");
     let rows: String = rows.into_iter().map(|row| line(row.join(" | "))).collect();
-    format!("### {title}\n\n{}{}|\n{rows}\n", line(headings.join(" | ")), "|---".repeat(headings.len()))
+    format!(
+        "### {title}\n\n{}{}|\n{rows}\n",
+        line(headings.join(" | ")),
+        "|---".repeat(headings.len())
+    )
 }
 
 /// CoNLL F1 in points.
@@ -33,7 +41,8 @@ pub(super) fn spread(values: &[f64]) -> String {
         0 => NOTHING.to_owned(),
         1 => format!("{centre:.2}"),
         count => {
-            let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (count - 1) as f64;
+            let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
+                / (count - 1) as f64;
             format!("{centre:.2} ± {:.2}", variance.sqrt())
         }
     }
@@ -45,13 +54,22 @@ pub(super) fn gain(documents: &[Counts], baseline: &[Counts]) -> Result<String> 
         return Ok(NOTHING.to_owned());
     }
     let interval = Bootstrap::default().differences(documents, baseline)?.conll.interval;
-    let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(|fraction| 100.0 * fraction);
+    let [estimate, low, high] =
+        [interval.estimate, interval.low, interval.high].map(|fraction| 100.0 * fraction);
     Ok(format!("{estimate:+.2} ({low:+.2} to {high:+.2})"))
 }
 
 /// The thesis's error table: each cell's mentions, and the share that is right.
-pub(super) fn errors(title: impl Display, key: &[Document], predictions: &[Prediction]) -> Result<String> {
-    let response = key.iter().zip(predictions).map(|(key, found)| found.response(key)).collect::<Result<Vec<_>>>()?;
+pub(super) fn errors(
+    title: impl Display,
+    key: &[Document],
+    predictions: &[Prediction],
+) -> Result<String> {
+    let response = key
+        .iter()
+        .zip(predictions)
+        .map(|(key, found)| found.response(key))
+        .collect::<Result<Vec<_>>>()?;
     let analysis = Analysis::new(&Comparison::new(key, &response, Singletons::Kept)?);
     let row = |(role, label): (Role, &str)| {
         let cell = |form| {
@@ -68,6 +86,9 @@ pub(super) fn errors(title: impl Display, key: &[Document], predictions: &[Predi
 mod tests {
     #[test]
     fn the_spread_is_the_sample_standard_deviation() {
-        assert_eq!([&[][..], &[2.0], &[1.0, 2.0, 3.0]].map(super::spread), ["–", "2.00", "2.00 ± 1.00"]);
+        assert_eq!(
+            [&[][..], &[2.0], &[1.0, 2.0, 3.0]].map(super::spread),
+            ["–", "2.00", "2.00 ± 1.00"]
+        );
     }
 }

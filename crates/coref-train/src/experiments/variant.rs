@@ -69,9 +69,15 @@ impl Variant {
             model.pairs.entity_types.get_or_insert(Column::new(NER_TAGS));
         }
         if self == Self::Wikipedia {
-            let vectors = experiment.category_vectors.as_ref().or(model.words.vectors.first().map(|file| &file.path));
+            let vectors = experiment.category_vectors.as_ref().or(model
+                .words
+                .vectors
+                .first()
+                .map(|file| &file.path));
             let Some((index, vectors)) = experiment.index.as_ref().zip(vectors) else {
-                return Err(Error::new("the variant `wikipedia` needs a Wikipedia index, and vectors for its category words"));
+                return Err(Error::new(
+                    "the variant `wikipedia` needs a Wikipedia index, and vectors for its category words",
+                ));
             };
             model.words.categories = Some(CategoryConfig::new(index, vectors));
         }

@@ -40,7 +40,8 @@ impl Batches {
 }
 
 fn size(record: &Record) -> usize {
-    let words = record.document().map_or(0, |document| document.words().len() * size_of::<String>());
+    let words =
+        record.document().map_or(0, |document| document.words().len() * size_of::<String>());
     let turns: usize = record.turns().into_iter().flatten().map(|turn| turn.text().len()).sum();
     words + turns + record.text().map_or(0, str::len)
 }
@@ -50,6 +51,12 @@ impl Iterator for Batches {
 
     fn next(&mut self) -> Option<Vec<Record>> {
         let first = self.queue.iter().flatten().next()?;
-        Some([first].into_iter().chain(self.queue.try_iter().take(SLOTS).flatten()).map(|record| *record).collect())
+        Some(
+            [first]
+                .into_iter()
+                .chain(self.queue.try_iter().take(SLOTS).flatten())
+                .map(|record| *record)
+                .collect(),
+        )
     }
 }

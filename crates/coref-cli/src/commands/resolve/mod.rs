@@ -68,14 +68,24 @@ pub fn run(args: Args) -> Result<()> {
     let mut sink = Sink::new(&mut output, args.to, args.rewrite.options())?;
     let mut has_failed = false;
     for batch in &mut batches {
-        let results = resolver.resolve_batch(batch.iter().map(|record| input(record, args.markdown)));
+        let results =
+            resolver.resolve_batch(batch.iter().map(|record| input(record, args.markdown)));
         for (record, result) in batch.into_iter().zip(results) {
             let place = record.location().map(ToString::to_string).unwrap_or_default();
             match result.map_err(anyhow::Error::from).and_then(|found| sink.write(record, &found)) {
                 Ok(()) => {}
-                Err(failure) if report::io_kind(&failure).is_some_and(|kind| kind != std::io::ErrorKind::InvalidInput) => return Err(failure),
+                Err(failure)
+                    if report::io_kind(&failure)
+                        .is_some_and(|kind| kind != std::io::ErrorKind::InvalidInput) =>
+                {
+                    return Err(failure);
+                }
                 Err(failure) => {
-                    report::error(if failure.is::<coref_corpus::Error>() { failure } else { anyhow!("{place}: {failure}") });
+                    report::error(if failure.is::<coref_corpus::Error>() {
+                        failure
+                    } else {
+                        anyhow!("{place}: {failure}")
+                    });
                     has_failed = true;
                 }
             }

@@ -65,7 +65,9 @@ impl<'a> Sink<'a> {
                 output.write_all(format!("{gap}{}", listing(record.id(), found)).as_bytes())?;
             }
             Self::Json(output) => output.write_all((record.to_json(found)? + "\n").as_bytes())?,
-            Self::Resolved(output, options) => output.write_all(resolved(&record, found, *options)?.as_bytes())?,
+            Self::Resolved(output, options) => {
+                output.write_all(resolved(&record, found, *options)?.as_bytes())?
+            }
             Self::Html(viewer) => {
                 let key = record.document().map(|document| document.clusters());
                 viewer.add(found, key.filter(|key| !key.is_empty()))?;
@@ -78,7 +80,8 @@ impl<'a> Sink<'a> {
                     words.set_clusters(Vec::new())?;
                     record.set_document(words)?;
                 }
-                record.set_prediction(document.clusters().to_vec(), document.antecedents().clone())?;
+                record
+                    .set_prediction(document.clusters().to_vec(), document.antecedents().clone())?;
                 report::warnings(writer.write(&record)?);
             }
         }
@@ -97,10 +100,13 @@ impl<'a> Sink<'a> {
 
 /// The document's name, unless it is standard input, and a line for each cluster.
 fn listing(id: &str, found: &Resolution) -> String {
-    let mut lines: Vec<String> = (id != "-").then(|| format!("# {}", printable(id))).into_iter().collect();
+    let mut lines: Vec<String> =
+        (id != "-").then(|| format!("# {}", printable(id))).into_iter().collect();
     for (cluster, number) in found.clusters().iter().zip(1..) {
-        let on_one_line = |text: &str| printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-        let mentions: Vec<String> = cluster.mentions().iter().map(|mention| on_one_line(mention.text())).collect();
+        let on_one_line =
+            |text: &str| printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let mentions: Vec<String> =
+            cluster.mentions().iter().map(|mention| on_one_line(mention.text())).collect();
         lines.push(format!("{number}. {}", mentions.join(" | ")));
     }
     lines.extend(found.clusters().is_empty().then(|| "(no clusters)".to_owned()));
@@ -113,7 +119,10 @@ fn resolved(record: &Record, found: &Resolution, options: RewriteOptions) -> Res
         // A text file comes back byte for byte; a corpus's words have no line end of their own.
         return Ok(rewritten.into_text() + if record.document().is_some() { "\n" } else { "" });
     }
-    let turns = found.turn_ranges().iter().filter_map(|turn| rewritten.text().get(rewritten.to_rewritten(turn.clone())?));
+    let turns = found
+        .turn_ranges()
+        .iter()
+        .filter_map(|turn| rewritten.text().get(rewritten.to_rewritten(turn.clone())?));
     let resolved_turns = record.turns().map(|_| turns.collect());
     Ok(record.to_json(&Resolved { resolved: rewritten.text(), resolved_turns })? + "\n")
 }

@@ -62,7 +62,9 @@ impl DataArgs {
         }
         let corpora = self.inputs.iter().filter(|path| self.dev.is_empty() && has_splits(path));
         for path in corpora.chain(&self.dev) {
-            data.dev.extend(self.examples(path, Split::Dev)?.into_iter().map(|example| example.document));
+            data.dev.extend(
+                self.examples(path, Split::Dev)?.into_iter().map(|example| example.document),
+            );
         }
         for path in &self.extra {
             data.extra.extend(self.examples(path, Split::Train)?);
@@ -82,9 +84,9 @@ impl DataArgs {
         }
         for path in &self.unlabelled {
             data.unlabelled.extend(self.documents(path, |mut record| {
-cut_raw_text(&mut record)?;
-Ok(record.into_document()?)
-})?);
+                cut_raw_text(&mut record)?;
+                Ok(record.into_document()?)
+            })?);
         }
 
         for genre in &self.skip_genres {
@@ -103,7 +105,9 @@ Ok(record.into_document()?)
                 data.dev.push(data.train.remove(at).document);
             }
             let (held, kept) = (data.dev.len(), data.train.len());
-            report::warnings([format!("no --dev: holding out {held} and training on {kept} of the documents")]);
+            report::warnings([format!(
+                "no --dev: holding out {held} and training on {kept} of the documents"
+            )]);
         }
         Ok(data)
     }
@@ -113,10 +117,18 @@ Ok(record.into_document()?)
         if has_splits(path) {
             return Ok(Example::read_split(path, split)?);
         }
-        Ok(self.documents(path, |record| Ok(record.into_document()?))?.into_iter().map(Example::from).collect())
+        Ok(self
+            .documents(path, |record| Ok(record.into_document()?))?
+            .into_iter()
+            .map(Example::from)
+            .collect())
     }
 
-    fn documents(&self, path: &Path, take: impl Fn(Record) -> Result<Document>) -> Result<Vec<Document>> {
+    fn documents(
+        &self,
+        path: &Path,
+        take: impl Fn(Record) -> Result<Document>,
+    ) -> Result<Vec<Document>> {
         let mut records = self.input.records(&[path.to_owned()])?;
         let documents = (&mut records).map(take).collect::<Result<_>>()?;
         records.finish()?;

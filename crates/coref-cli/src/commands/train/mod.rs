@@ -69,7 +69,9 @@ impl Args {
         })?;
         if let Some(checkpoint) = self.encoder.clone().filter(|_| self.init.is_none()) {
             let transformer = config.model.words.transformer.as_mut();
-            transformer.context("--encoder needs a model with a transformer, such as --preset base")?.checkpoint = checkpoint;
+            transformer
+                .context("--encoder needs a model with a transformer, such as --preset base")?
+                .checkpoint = checkpoint;
         }
         config.training.seed = self.seed.unwrap_or(config.training.seed);
         Ok(config)
@@ -81,7 +83,10 @@ pub fn run(args: Args) -> Result<()> {
     let Some(out) = args.out.as_ref().filter(|_| !args.print_config) else {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&config)?)?);
     };
-    let mut trainer = Trainer::new(config, args.data.read()?).threads(args.threads.count()).restart(args.force).on_download(crate::download::progress());
+    let mut trainer = Trainer::new(config, args.data.read()?)
+        .threads(args.threads.count())
+        .restart(args.force)
+        .on_download(crate::download::progress());
     if let Some(model) = args.init {
         trainer = match args.encoder {
             Some(Checkpoint::Folder(folder)) => trainer.encoder(folder),
@@ -106,6 +111,11 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(before) = report.history.first().filter(|first| first.step == 0) {
         writeln!(stdout, "CoNLL F1 on dev before: {:.2}", 100.0 * before.score)?;
     }
-    writeln!(stdout, "CoNLL F1 on dev: {:.2} (step {})", 100.0 * report.dev.conll, report.best_step)?;
+    writeln!(
+        stdout,
+        "CoNLL F1 on dev: {:.2} (step {})",
+        100.0 * report.dev.conll,
+        report.best_step
+    )?;
     Ok(writeln!(stdout, "The model is in {}", out.display())?)
 }

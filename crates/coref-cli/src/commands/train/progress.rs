@@ -17,7 +17,8 @@ impl Progress {
     pub fn show(&mut self, event: Event<'_>) -> ControlFlow<()> {
         match event {
             Event::Started { step, steps, .. } => {
-                let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {eta} left");
+                let style =
+                    ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {eta} left");
                 self.0 = (ProgressBar::new(steps as u64).with_position(step as u64))
                     .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
                     .with_finish(ProgressFinish::AndClear);
@@ -27,7 +28,9 @@ impl Progress {
                 }
             }
             Event::Stepped => self.0.inc(1),
-            Event::Evaluated(evaluation) => self.line(&describe(evaluation, self.0.length().unwrap_or(0))),
+            Event::Evaluated(evaluation) => {
+                self.line(&describe(evaluation, self.0.length().unwrap_or(0)))
+            }
             _ => {}
         }
         ControlFlow::Continue(())
@@ -42,7 +45,11 @@ impl Progress {
 fn describe(evaluation: &Evaluation, steps: u64) -> String {
     let Evaluation { stage, step, loss, score, adversary_accuracy, seconds, .. } = evaluation;
     let measure = if *stage == Stage::Tagger { "tagger's dev accuracy" } else { "dev CoNLL F1" };
-    let adversary = adversary_accuracy.map(|share| format!(", adversary's accuracy {:.1}", 100.0 * share));
+    let adversary =
+        adversary_accuracy.map(|share| format!(", adversary's accuracy {:.1}", 100.0 * share));
     let adversary = adversary.unwrap_or_default();
-    format!("step {step}/{steps}: {measure} {:.2}, loss {loss:.1}{adversary}, {seconds:.1} s", 100.0 * score)
+    format!(
+        "step {step}/{steps}: {measure} {:.2}, loss {loss:.1}{adversary}, {seconds:.1} s",
+        100.0 * score
+    )
 }

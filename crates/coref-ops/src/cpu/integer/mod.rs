@@ -14,6 +14,9 @@ use self::rounding::Rounded;
 pub use self::x86::Kernel;
 use super::matmul::View;
 
+/// The pairs in a cache line.
+const CACHE_LINE: usize = 16;
+
 /// Other processors have no kernel, and multiply in `f32`.
 #[cfg(not(target_arch = "x86_64"))]
 #[derive(Clone, Copy)]
@@ -57,13 +60,12 @@ thread_local! {
 
 impl Panels {
     pub fn new(kernel: Kernel, matrix: View<'_>) -> Self {
-        const PAIRS_IN_CACHE_LINE: usize = 16;
         let (panel, columns, mut rounded) = (kernel.panel(), matrix.columns, Rounded::default());
         rounded.fill(matrix.transposed());
         let Rounded { pairs, mut scales, depth, line_step, pair_step } = rounded;
         scales.resize(columns.next_multiple_of(panel), 0.0);
-        let mut buffer = vec![0; scales.len() * depth + PAIRS_IN_CACHE_LINE];
-        let start = buffer.as_ptr().align_offset(64).min(PAIRS_IN_CACHE_LINE);
+        let mut buffer = vec![0; scales.len() * depth + CACHE_LINE];
+        let start = buffer.as_ptr().align_offset(64).min(CACHE_LINE);
         for first in (0..columns).step_by(panel) {
             let width = panel.min(columns - first);
             let packed = &mut buffer[start + first * depth..][..panel * depth];
@@ -72,7 +74,10 @@ impl Panels {
                 if line_step == 1 {
                     to[..width].copy_from_slice(&from[..width]);
                 } else {
-                    to[..width].iter_mut().zip(from.iter().step_by(line_step)).for_each(|(to, from)| *to = *from);
+                    to[..width]
+                        .iter_mut()
+                        .zip(from.iter().step_by(line_step))
+                        .for_each(|(to, from)| *to = *from);
                 }
             }
         }

@@ -77,7 +77,11 @@ impl Rounded {
             (*factor, *scale) = factor_and_scale(*factor);
         }
         for (values, out) in data.chunks(2 * lines).zip(self.pairs.chunks_exact_mut(lines)) {
-            let (low, high, keep) = (row(values, lines, 0), &values[values.len() - lines..], f32::from(values.len() > lines));
+            let (low, high, keep) = (
+                row(values, lines, 0),
+                &values[values.len() - lines..],
+                f32::from(values.len() > lines),
+            );
             for (((out, factor), low), high) in out.iter_mut().zip(&factors).zip(low).zip(high) {
                 *out = pair(low * factor, high * factor * keep);
             }
