@@ -165,7 +165,7 @@ fn evaluate_is_resolve_and_then_score() {
     let counts = folder
         .run_with(["evaluate", &key, "--json", "--rewriting", "--rewrite-threshold", "0"], "")
         .json();
-    assert!(counts["right"].as_u64().unwrap() > 3 && counts["pronouns"] == 14, "{counts}");
+    assert!(counts["right"].as_u64().unwrap() > 3 && counts["pronouns"] == 17, "{counts}");
     folder.run_with(["evaluate", &key, "--raw-text"], "").assert_fails(1, "no running text");
     assert!(
         folder

@@ -14,6 +14,7 @@
 
 mod candidates;
 mod entities;
+mod gender;
 mod pair;
 mod passage;
 mod profile;
@@ -24,6 +25,7 @@ mod wordpiece;
 
 pub use candidates::{candidates, prune};
 pub use entities::{category_column, entity_column, entity_type};
+pub use gender::Gender;
 pub use pair::{Comparison, PairCategory, distance_bucket};
 pub use passage::{MAX_SENTENCE_WORDS, Passage, windows};
 pub use profile::Profile;

@@ -29,6 +29,8 @@ pub enum PairCategory {
     PronounsAndSpeaker,
     /// Both grammatical persons, and which quotations the spans are in.
     PersonsAndQuotation,
+    /// The gender that each span's words give it, and whether each is a pronoun.
+    Genders,
 }
 
 const PRONOUN_CLASSES: u32 = 9;
@@ -57,6 +59,7 @@ impl PairCategory {
             Self::SameSpeaker => 2,
             Self::PronounsAndSpeaker => (PRONOUN_CLASSES * PRONOUN_CLASSES * 3) as usize,
             Self::PersonsAndQuotation => 5 * 5 * 5,
+            Self::Genders => 6 * 6,
         }
     }
 
@@ -69,6 +72,12 @@ impl PairCategory {
             Self::SentenceDistance => distance_bucket(later.sentence - earlier.sentence),
             Self::WordGap => {
                 distance_bucket(later.span.first().saturating_sub(earlier.span.last()))
+            }
+            Self::Genders => {
+                let class = |span: &Profile| {
+                    2 * (span.gender.sign + 1) as u32 + u32::from(span.pronoun.is_some())
+                };
+                6 * class(later) + class(earlier)
             }
             Self::SameSpeaker => u32::from(later.speaker == earlier.speaker),
             Self::PronounsAndSpeaker => {

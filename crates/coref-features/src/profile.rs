@@ -3,8 +3,8 @@ use std::ops::Range;
 use coref_core::Span;
 use coref_core::english::{PronounClass, head_index, pronoun_class};
 
-use crate::entity_type;
 use crate::passage::{Passage, Word, key};
+use crate::{Gender, entity_type};
 
 /// Words that say nothing of which entity is meant, pronouns apart.
 fn is_function_word(word: &str) -> bool {
@@ -54,6 +54,8 @@ pub struct Profile {
     pub ordinal: usize,
     /// Its class, if it is one pronoun.
     pub pronoun: Option<PronounClass>,
+    /// What its words say of its gender.
+    pub gender: Gender,
     /// One bit for each entity type that some word of it has.
     pub entity_types: u64,
     /// The document's index of its sentence.
@@ -83,7 +85,8 @@ impl Profile {
             Span::new(offset + range.start, offset + range.end - 1).expect("a span has words");
         let words = &passage.words[range];
         let texts: Vec<&str> = words.iter().map(|word| &*word.text).collect();
-        let head = &words[head_index(&texts)];
+        let head_at = head_index(&texts);
+        let head = &words[head_at];
         let content: Box<[ContentWord]> = (words.iter().zip(0..))
             .filter(|(word, _)| is_content(word))
             .map(|(word, offset)| ContentWord {
@@ -108,6 +111,7 @@ impl Profile {
             span,
             ordinal,
             pronoun: if words.len() == 1 { pronoun_class(&head.text) } else { None },
+            gender: Gender::of(words, head_at),
             entity_types: 0,
             sentence: head.sentence,
             speaker: passage.document().speaker(span.first()).map(key),

@@ -7,14 +7,28 @@ use coref_model::{Model, Sources};
 use crate::{Error, ErrorKind};
 
 /// Which model to use. Each named model needs the cargo feature of its name.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ModelSource {
     /// `small`: the built-in model, which needs no network and no files.
-    #[default]
     Small,
+    /// `small-open`: the same, trained only on text whose licences allow commercial use.
+    SmallOpen,
+    /// `base`: the accurate model. It fetches FacebookAI/roberta-base, 500 MB, on first use.
+    Base,
     /// A folder that `coref train` wrote.
     Folder(PathBuf),
+}
+
+/// `small`, or `small-open` in a build that has only that.
+impl Default for ModelSource {
+    fn default() -> Self {
+        if cfg!(all(feature = "small-open", not(feature = "small"))) {
+            Self::SmallOpen
+        } else {
+            Self::Small
+        }
+    }
 }
 
 /// A model's name, or else a folder. Write `./small` for a folder that has a model's name.
@@ -24,24 +38,36 @@ impl FromStr for ModelSource {
     fn from_str(name: &str) -> Result<Self, Infallible> {
         Ok(match name {
             "small" => Self::Small,
+            "small-open" => Self::SmallOpen,
+            "base" => Self::Base,
             folder => Self::Folder(folder.into()),
         })
     }
 }
 
+/// A feature's name, and its crate's configuration and weights if it is on.
+macro_rules! shipped {
+    ($feature:literal, $data:ident) => {{
+        #[cfg(feature = $feature)]
+        let files = Some([$data::CONFIG, $data::WEIGHTS]);
+        #[cfg(not(feature = $feature))]
+        let files = None;
+        ($feature, files)
+    }};
+}
+
 /// Opens a model.
 pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
-    let absent = |name: &str| {
+    let (name, files): (&str, Option<[&[u8]; 2]>) = match source {
+        ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
+        ModelSource::Small => shipped!("small", coref_weights_small),
+        ModelSource::SmallOpen => shipped!("small-open", coref_weights_small_open),
+        ModelSource::Base => shipped!("base", coref_weights_base),
+    };
+    let absent = || {
         Error::new(ErrorKind::Model, format_args!("this build lacks the cargo feature `{name}`"))
     };
-    let shipped: Result<[&'static [u8]; 2], Error> = match source {
-        ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
-        #[cfg(feature = "small")]
-        ModelSource::Small => Ok([coref_weights_small::CONFIG, coref_weights_small::WEIGHTS]),
-        #[allow(unreachable_patterns)]
-        ModelSource::Small => Err(absent("small")),
-    };
-    let ([config, weights], [table, vocabulary]) = (shipped?, WORDS);
+    let ([config, weights], [table, vocabulary]) = (files.ok_or_else(absent)?, WORDS);
     Ok(Model::embedded(config, weights, table, vocabulary, sources)?)
 }
 

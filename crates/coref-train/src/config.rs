@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use coref_model::config::ModelConfig;
+use coref_model::config::{ModelConfig, PairCategory};
 use coref_model::{AdversaryConfig, LossWeights, files};
 use serde::{Deserialize, Serialize};
 
@@ -159,6 +159,7 @@ impl Config {
         (model.spans.max_width, model.spans.projection) = (20, Some(64));
         (model.spans.head_hidden, model.spans.mention_hidden) = (vec![32], vec![48]);
         (model.pairs.antecedents, model.pairs.hidden) = (24, vec![64, 32]);
+        model.pairs.categories.retain(|&category| category != PairCategory::Genders);
         (model.words.dropout, model.dropout) = (0.2, 0.1);
         (training.losses.nearby, training.losses.pos_tags, training.losses.entity_types) =
             (0.0, 0.0, 0.0);

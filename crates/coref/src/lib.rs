@@ -30,6 +30,8 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `small` (default) | The built-in model. Some of its training text is licensed for non-commercial use only |
+//! | `small-open` | The same, trained without that text. With `default-features = false`, [`Resolver::new`] uses it |
+//! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use |
 //! | `download` | Fetching a model's pretrained encoder from Hugging Face |
 //! | `corpus` | The modules `corpus`, which reads and writes corpus formats, and `metrics`, which scores |
 //! | `train` | The module `train`: training, fine-tuning and the papers' experiments |

@@ -81,6 +81,7 @@ impl ModelConfig {
         model.words.transformer =
             Some(TransformerConfig::new(Checkpoint::Hub("FacebookAI/roberta-base".into())));
         model.context.layers = 1;
+        model.pairs.categories.retain(|&category| category != PairCategory::Genders);
         model
     }
 
@@ -126,6 +127,7 @@ impl ModelConfig {
                     WordGap,
                     PronounsAndSpeaker,
                     PersonsAndQuotation,
+                    Genders,
                 ],
                 comparisons: vec![
                     SameText,

@@ -1,14 +1,16 @@
-//! What a cluster's pronouns say of its entity, which later pronouns must not contradict.
+//! What a cluster's mentions say of its entity, which later ones must not contradict.
 
 use coref_core::english::PronounClass;
-use coref_features::Profile;
+use coref_features::{Gender, Profile};
 use coref_model::config::DecodingConfig;
 
 /// The traits of one span, or of a whole cluster.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
-    /// How many more masculine pronouns it has than feminine ones.
+    /// How many more masculine mentions it has than feminine ones.
     pub gender: isize,
+    /// The gender of its first given name, which counts only while `gender` is 0.
+    pub likely_gender: isize,
     /// The speaker who calls it "I".
     pub speaker: Option<u64>,
     /// The last speaker who calls it "you".
@@ -19,9 +21,11 @@ impl Traits {
     pub fn of(profile: &Profile, settings: &DecodingConfig) -> Self {
         let (mut traits, voice) =
             (Self::default(), profile.voice().filter(|_| settings.speaker_agreement));
+        if settings.gender_agreement {
+            let Gender { sign, is_certain } = profile.gender;
+            *if is_certain { &mut traits.gender } else { &mut traits.likely_gender } = sign.into();
+        }
         match profile.pronoun {
-            Some(PronounClass::Masculine) if settings.gender_agreement => traits.gender = 1,
-            Some(PronounClass::Feminine) if settings.gender_agreement => traits.gender = -1,
             Some(PronounClass::FirstSingular) => traits.speaker = voice,
             Some(PronounClass::Second) => traits.addressed_by = voice,
             _ => {}
@@ -29,9 +33,11 @@ impl Traits {
         traits
     }
 
+    /// Whether the span `other` may join this cluster.
     pub fn agrees_with(self, other: Self) -> bool {
         let same = |a: Option<u64>, b: Option<u64>| a.zip(b).map(|(a, b)| a == b);
-        self.gender * other.gender >= 0
+        let gender = if self.gender == 0 { self.likely_gender } else { self.gender };
+        gender * other.gender >= 0
             && same(self.speaker, other.speaker) != Some(false)
             && same(self.speaker, other.addressed_by) != Some(true)
             && same(self.addressed_by, other.speaker) != Some(true)
@@ -39,6 +45,9 @@ impl Traits {
 
     pub fn add(&mut self, later: Self) {
         self.gender += later.gender;
+        if self.likely_gender == 0 {
+            self.likely_gender = later.likely_gender;
+        }
         self.speaker = later.speaker.or(self.speaker);
         self.addressed_by = later.addressed_by.or(self.addressed_by);
     }
