@@ -1,6 +1,8 @@
 //! Each fused op at the sizes that the shipped models use, forward and with its backward pass.
 //!
 //!     cargo bench --bench ops
+//!
+//! With `--features cuda` they run on the GPU too.
 
 #![allow(missing_docs)]
 
@@ -13,7 +15,7 @@ const SPANS: usize = 300;
 const PAIRS: usize = 40 * SPANS;
 
 /// Times an op on constants, and on variables with their gradients. `operations` is that of its forward pass.
-fn time<F: Fn() -> Result<Tensor>>(
+fn time<F: Fn() -> Result<Tensor> + Sync>(
     c: &mut Criterion,
     name: &str,
     operations: usize,
@@ -26,12 +28,18 @@ fn time<F: Fn() -> Result<Tensor>>(
         constants.iter().map(|tensor| Var::from_tensor(tensor).unwrap().into_inner()).collect();
     let (forward, tracked) = (build(constants), build(variables));
     let mut group = c.benchmark_group(name);
-    group
-        .throughput(Throughput::Elements(operations as u64))
-        .bench_function("forward", |b| b.iter(|| forward().unwrap()));
-    group
-        .throughput(Throughput::Elements(3 * operations as u64))
-        .bench_function("backward", |b| b.iter(|| tracked().unwrap().backward().unwrap()));
+    let gpu = cfg!(feature = "cuda").then_some(coref::Device::Cuda(0));
+    for device in [coref::Device::Cpu].into_iter().chain(gpu) {
+        let pool = threads_on(device).unwrap().build().unwrap();
+        group.throughput(Throughput::Elements(operations as u64));
+        group.bench_function(format!("forward/{device}"), |b| {
+            b.iter(|| pool.install(&forward).unwrap())
+        });
+        group.throughput(Throughput::Elements(3 * operations as u64));
+        group.bench_function(format!("backward/{device}"), |b| {
+            b.iter(|| pool.install(|| tracked()?.backward()).unwrap())
+        });
+    }
 }
 
 fn fast(tensor: &Tensor) -> Weights {

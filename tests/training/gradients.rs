@@ -154,6 +154,28 @@ fn the_whole_loss_agrees_with_finite_differences() {
     }
 }
 
+#[cfg(feature = "cuda")]
+#[test]
+fn the_gpu_gives_the_processors_loss_and_gradients() {
+    let gpu = coref_ops::threads_on(coref::Device::Cuda(0)).unwrap().build().unwrap();
+    let mut lee = ModelConfig::lee2017();
+    (lee.context.hidden, lee.pairs.hidden, lee.pairs.antecedents) = (8, vec![9, 9], 5);
+    for model in [with_everything(), lee] {
+        let subject = Subject::new(model, Some((AdversaryInput::Pair, 0.5)));
+        let run = || {
+            let loss = subject.loss(true);
+            let gradients = loss.backward().unwrap();
+            let of = |variable: &Var| gradients.get(variable).unwrap().clone();
+            subject.variables.values().map(of).chain([loss]).collect::<Vec<_>>()
+        };
+        let names = subject.variables.keys().map(String::as_str).chain(["the loss"]);
+        for ((found, expected), name) in gpu.install(run).iter().zip(run()).zip(names) {
+            let error = (found - &expected).unwrap();
+            assert!(dot(&error, &error) <= 1e-8 + 1e-6 * dot(&expected, &expected), "{name}");
+        }
+    }
+}
+
 #[test]
 fn the_encoder_gets_the_adversarys_gradient_reversed() {
     for input in [AdversaryInput::Span, AdversaryInput::Pair, AdversaryInput::PairWithoutGenre] {

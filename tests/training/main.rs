@@ -14,7 +14,8 @@ use coref::train::{Config, Dataset, Error, Length, Report, Trainer};
 use coref::{Document, ModelSource, Resolver};
 
 fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("data-fixtures").join(path)
+    // Found at run time, since the tests for a GPU are built on another machine.
+    std::env::current_dir().unwrap().join("data-fixtures").join(path)
 }
 
 fn toy_data() -> Dataset {

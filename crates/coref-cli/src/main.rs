@@ -12,6 +12,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+// The system's allocator hands large tensors back to the kernel, and faults them in again for the next.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds which words of an English text refer to the same thing.
 #[derive(Parser)]
 #[command(name = "coref", version, arg_required_else_help = true)]

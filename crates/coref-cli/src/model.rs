@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use coref::refine::{Aggregate, Settings};
-use coref::{ModelSource, Resolver};
+use coref::{Device, ModelSource, Resolver};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -18,7 +18,7 @@ pub struct ModelArgs {
     encoder: Option<PathBuf>,
 
     #[command(flatten)]
-    threads: ThreadArgs,
+    hardware: HardwareArgs,
 
     /// Drop links whose probability is below this
     #[arg(long, default_value_t = 0.0, value_name = "P", value_parser = probability)]
@@ -42,15 +42,19 @@ pub struct ModelArgs {
 }
 
 #[derive(clap::Args)]
-pub struct ThreadArgs {
+pub struct HardwareArgs {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+
+    /// `cpu`, `cuda` or `cuda:N`. A GPU needs a build with the `cuda` feature
+    #[arg(long, default_value_t)]
+    pub device: Device,
 }
 
-impl ThreadArgs {
+impl HardwareArgs {
     /// As the library takes it: 0 is one for each core.
-    pub fn count(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.threads.map_or(0, usize::from)
     }
 }
@@ -70,7 +74,8 @@ impl ModelArgs {
             .then(|| Settings::new(function, self.refine_margin, Some(self.refine_size)));
         let mut builder = Resolver::builder()
             .model(self.model.clone())
-            .threads(self.threads.count())
+            .threads(self.hardware.threads())
+            .device(self.hardware.device)
             .on_download(crate::download::progress());
         if let Some(folder) = &self.encoder {
             builder = builder.encoder(folder);

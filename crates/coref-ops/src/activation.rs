@@ -24,7 +24,7 @@ pub enum Activation {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Dropout {
     rate: f32,
-    seed: u32,
+    pub(crate) seed: u32,
 }
 
 impl Dropout {
@@ -45,8 +45,19 @@ impl Dropout {
     #[inline(always)]
     pub fn factor(self, index: usize) -> f32 {
         let draw = mix((index as u32).wrapping_mul(0x9e37_79b9).wrapping_add(self.seed));
-        let threshold = (self.rate * u32::MAX as f32) as u32;
-        if draw >= threshold { 1.0 / (1.0 - self.rate) } else { 0.0 }
+        if draw >= self.threshold() { self.kept() } else { 0.0 }
+    }
+
+    /// The least draw that keeps a value.
+    #[inline(always)]
+    pub(crate) fn threshold(self) -> u32 {
+        (self.rate * u32::MAX as f32) as u32
+    }
+
+    /// What a kept value is multiplied by.
+    #[inline(always)]
+    pub(crate) fn kept(self) -> f32 {
+        1.0 / (1.0 - self.rate)
     }
 
     /// Masks values whose first has the index `offset`.

@@ -28,6 +28,10 @@ pub fn self_attention(
         bail!("{} columns are not queries, keys and values of {heads} heads", width(input)?);
     }
     expect_cover(chunks, tokens)?;
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) = crate::cuda::Gpu::current() {
+        return crate::cuda::self_attention(gpu, input, chunks, heads);
+    }
     let (layout, chunks) = (Layout { heads, head_size: size / heads, precision }, chunks.clone());
     let output = layout.for_each_head(&chunks, &read(input)?, |head| [head.forward()]);
     record(

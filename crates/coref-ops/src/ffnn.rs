@@ -43,20 +43,27 @@ pub fn ffnn(
     dropout: Dropout,
 ) -> Result<Tensor> {
     let network = Network::new(terms, layers.to_vec(), activation, dropout)?;
+    // With no product there is only copying, often from a large table.
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) =
+        crate::cuda::Gpu::current().filter(|_| network.parts().any(|part| part.1.is_some()))
+    {
+        return crate::cuda::ffnn(gpu, network);
+    }
     let inputs = network.inputs();
     let (output, saved) = network.forward(any_tracked(&inputs))?;
     let shape = (network.rows, network.output_width());
     record("ffnn", inputs, output, shape, move |_, gradient| network.backward(&saved, gradient))
 }
 
-struct Network {
-    terms: Vec<Term>,
-    layers: Vec<Layer>,
-    activation: Activation,
-    dropout: Dropout,
-    rows: usize,
+pub(crate) struct Network {
+    pub terms: Vec<Term>,
+    pub layers: Vec<Layer>,
+    pub activation: Activation,
+    pub dropout: Dropout,
+    pub rows: usize,
     /// The width of the terms' sum, then of each layer's output.
-    widths: Vec<usize>,
+    pub widths: Vec<usize>,
 }
 
 /// For one block, each layer's input before its activation.
@@ -94,7 +101,7 @@ impl Network {
         Ok(Self { terms, layers, activation, dropout, rows, widths })
     }
 
-    fn output_width(&self) -> usize {
+    pub fn output_width(&self) -> usize {
         self.widths[self.layers.len()]
     }
 
@@ -113,7 +120,7 @@ impl Network {
         terms.chain(self.layers.iter().map(|layer| (&layer.bias, Some(&layer.weights))))
     }
 
-    fn inputs(&self) -> Vec<Tensor> {
+    pub fn inputs(&self) -> Vec<Tensor> {
         let tensors =
             self.parts().map(|(source, weights)| [Some(source), weights.map(Weights::tensor)]);
         tensors.flatten().flatten().cloned().collect()

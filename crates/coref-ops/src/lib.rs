@@ -2,7 +2,8 @@
 //!
 //! Each op takes `f32` tensors, records itself in candle's graph when an input needs a gradient,
 //! picks its SIMD at run time and spreads its work over the current rayon pool. Results depend on
-//! the inputs and the pool's size alone, never on timing.
+//! the inputs and the pool's size alone, never on timing. In a pool from [`threads_on`] a GPU, the
+//! costly ops run there instead, and sum in no fixed order.
 //!
 //! ```
 //! use candle_core::{Device, Tensor, Var};
@@ -23,6 +24,9 @@ mod activation;
 mod adam;
 mod attention;
 mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod device;
 mod ffnn;
 mod graph;
 mod loss;
@@ -36,6 +40,7 @@ mod weights;
 pub use activation::{Activation, Dropout, activate, add_branch, reverse_gradient};
 pub use adam::{AdamStep, Moments, squared_norm};
 pub use attention::self_attention;
+pub use device::{Device, threads_on};
 pub use ffnn::{Layer, ffnn, sum_terms};
 pub use loss::{antecedent_loss, binary_cross_entropy, cross_entropy};
 pub use lstm::{Gates, LstmDirection, bilstm};

@@ -76,6 +76,10 @@ pub fn bilstm(
         tensors.push(tensor.clone());
     }
 
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) = crate::cuda::Gpu::current() {
+        return crate::cuda::bilstm(gpu, tensors, sentences, directions, dropout);
+    }
     let cell = Cell { inputs, hidden, gates };
     let groups = rayon::current_num_threads().div_ceil(2).min(sentences.len());
     let save = any_tracked(&tensors);

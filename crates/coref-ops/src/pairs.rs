@@ -23,6 +23,10 @@ pub fn pair_dot(
     let width = width(a)?;
     expect_shape("the right vectors", b, &[b.dim(0)?, width])?;
     let pairs = check_pairs(left, a.dim(0)?, right, b.dim(0)?)?;
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) = crate::cuda::Gpu::current() {
+        return crate::cuda::pair_dot(gpu, [a, b], [left, right], scale);
+    }
     let (a_values, b_values) = (read(a)?, read(b)?);
     let (a_rows, b_rows): (&[f32], &[f32]) = (&a_values, &b_values);
     let mut dots = vec![0.0; pairs];

@@ -33,7 +33,7 @@ pub(crate) fn expect_cover(runs: &[Range<usize>], rows: usize) -> Result<()> {
 
 /// The span and the word of each slot.
 #[inline(always)]
-fn slots(spans: &[Range<usize>]) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn slots(spans: &[Range<usize>]) -> impl Iterator<Item = (usize, usize)> {
     spans.iter().enumerate().flat_map(|(span, words)| words.clone().map(move |word| (span, word)))
 }
 
@@ -42,6 +42,10 @@ pub fn span_softmax(scores: &Tensor, spans: &Ranges) -> Result<Tensor> {
     let words = scores.dim(0)?;
     expect_shape("attention scores", scores, &[words, 1])?;
     let mut attention = Vec::with_capacity(count_slots(spans, words)?);
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) = crate::cuda::Gpu::current() {
+        return crate::cuda::span_softmax(gpu, scores, spans);
+    }
     let values = read(scores)?;
     for span in spans.iter() {
         let start = attention.len();
@@ -68,6 +72,10 @@ pub fn span_softmax(scores: &Tensor, spans: &Ranges) -> Result<Tensor> {
 pub fn span_pool(attention: &Tensor, values: &Tensor, spans: &Ranges) -> Result<Tensor> {
     let width = width(values)?;
     expect_shape("attention", attention, &[count_slots(spans, values.dim(0)?)?, 1])?;
+    #[cfg(feature = "cuda")]
+    if let Some(gpu) = crate::cuda::Gpu::current() {
+        return crate::cuda::span_pool(gpu, attention, values, spans);
+    }
     let mut pooled = vec![0.0; spans.len() * width];
     let (weights, rows) = (read(attention)?, read(values)?);
     vectorized(

@@ -23,6 +23,8 @@ pub struct Weights {
     pub(crate) precision: Precision,
     /// The matrix and its transpose.
     packed: Arc<[OnceLock<Arc<Packed>>; 2]>,
+    #[cfg(feature = "cuda")]
+    pub(crate) uploaded: Arc<OnceLock<Arc<crate::cuda::Buffer>>>,
 }
 
 impl Weights {
@@ -33,7 +35,13 @@ impl Weights {
 
     /// Wraps a matrix.
     pub fn with_precision(tensor: Tensor, precision: Precision) -> Self {
-        Self { tensor, precision, packed: Arc::default() }
+        Self {
+            tensor,
+            precision,
+            packed: Arc::default(),
+            #[cfg(feature = "cuda")]
+            uploaded: Arc::default(),
+        }
     }
 
     /// The matrix.

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use coref_model::{Download, Sources};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use crate::decode::Options;
-use crate::{Error, ErrorKind, ModelSource, Resolver, load};
+use crate::{Device, Error, ErrorKind, ModelSource, Resolver, load};
 
 const MAX_THREADS: usize = 1024;
 
@@ -17,6 +17,7 @@ pub struct Builder {
     model: ModelSource,
     sources: Sources,
     threads: usize,
+    device: Device,
     options: Options,
 }
 
@@ -44,6 +45,11 @@ impl Builder {
         Self { threads, ..self }
     }
 
+    /// Where the model runs. The default is the processor. One that is absent fails [`build`](Self::build).
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
     /// Drops links whose probability is below this, which trades recall for precision. The default is 0.
     pub fn threshold(mut self, threshold: f32) -> Self {
         self.options.threshold = threshold;
@@ -59,7 +65,7 @@ impl Builder {
     /// Opens the model and starts the threads.
     pub fn build(self) -> Result<Resolver, Error> {
         self.options.validate()?;
-        let pool = Arc::new(thread_pool(self.threads)?);
+        let pool = Arc::new(thread_pool(self.threads, self.device)?);
         Ok(Resolver {
             model: Arc::new(pool.install(|| load(&self.model, &self.sources))?),
             pool,
@@ -69,7 +75,7 @@ impl Builder {
 }
 
 /// A pool of its own, so that rayon's global one is left to the application. 0 is one thread a core.
-pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
+pub fn thread_pool(threads: usize, device: Device) -> Result<ThreadPool, Error> {
     let threads = match threads {
         0 => std::thread::available_parallelism().map_or(1, NonZero::get),
         1..=MAX_THREADS => threads,
@@ -81,7 +87,8 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
         }
     };
     let builder =
-        ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("coref-{index}"));
+        coref_ops::threads_on(device).map_err(|cause| Error::new(ErrorKind::Settings, cause))?;
+    let builder = builder.num_threads(threads).thread_name(|index| format!("coref-{index}"));
     // A waiting thread runs other documents' work on top of its own stack.
     builder.stack_size(16 << 20).build().map_err(|error| Error::new(ErrorKind::Settings, error))
 }

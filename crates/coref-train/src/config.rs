@@ -123,7 +123,7 @@ impl Config {
             weight_decay: 0.01,
             clip: 1.0,
             max_sentences: None,
-            fragments: 0.1,
+            fragments: 0.25,
             hide_speakers: 0.3,
             losses,
             tune: true,

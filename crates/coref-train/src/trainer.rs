@@ -8,7 +8,7 @@ use coref_model::config::Checkpoint;
 use coref_model::{
     Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files,
 };
-use coref_resolve::{ModelSource, load, thread_pool};
+use coref_resolve::{Device, ModelSource, load, thread_pool};
 
 use crate::checkpoint::{Run, State};
 use crate::error::Result;
@@ -31,6 +31,7 @@ pub struct Trainer {
     embeddings: Option<Checkpoint>,
     sources: Sources,
     threads: usize,
+    device: Device,
     restart: bool,
     pub(crate) tagger_checkpoint: Option<PathBuf>,
 }
@@ -45,6 +46,7 @@ impl Trainer {
             embeddings: None,
             sources: Sources::default(),
             threads: 0,
+            device: Device::Cpu,
             restart: false,
             tagger_checkpoint: None,
         }
@@ -84,6 +86,11 @@ impl Trainer {
         Self { threads, ..self }
     }
 
+    /// Where the networks run. On a GPU, a seed does not give exactly the same weights twice.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
     /// Starts afresh, even in a folder that holds a checkpoint, a model or other files.
     pub fn restart(self, restart: bool) -> Self {
         Self { restart, ..self }
@@ -104,7 +111,8 @@ impl Trainer {
             .cache
             .is_none()
             .then(|| self.sources.cache.insert(out.join(CACHE)).clone());
-        let report = thread_pool(self.threads)?.install(|| self.train(out, &mut listener))?;
+        let report =
+            thread_pool(self.threads, self.device)?.install(|| self.train(out, &mut listener))?;
         if let Some(cache) = own_cache.filter(|cache| cache.exists()) {
             std::fs::remove_dir_all(&cache)
                 .map_err(|error| coref_model::Error::file(cache, error))?;
@@ -115,7 +123,7 @@ impl Trainer {
     /// Makes every check of the data, the settings and the files that they name, without training.
     pub(crate) fn check(mut self) -> Result<()> {
         self.check_data()?;
-        thread_pool(self.threads)?.install(|| self.open_model()).map(drop)
+        thread_pool(self.threads, self.device)?.install(|| self.open_model()).map(drop)
     }
 
     fn train(mut self, out: &Path, listener: Listener<'_>) -> Result<Report> {

@@ -18,7 +18,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | pick the model, threads or a threshold | [`Resolver::builder`] |
+//! | pick the model, device, threads or a threshold | [`Resolver::builder`] |
 //! | give it Markdown, a dialogue or your own tokens | [`Input`] |
 //! | resolve many documents in parallel | [`Resolver::resolve_batch`] |
 //! | stop a long call | [`Cancellation`] |
@@ -33,6 +33,7 @@
 //! | `small-open` | The same, trained without that text. With `default-features = false`, [`Resolver::new`] uses it |
 //! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use |
 //! | `download` | Fetching a model's pretrained encoder from Hugging Face |
+//! | `cuda` | [`Device::Cuda`]. Building needs `nvcc` |
 //! | `corpus` | The modules `corpus`, which reads and writes corpus formats, and `metrics`, which scores |
 //! | `train` | The module `train`: training, fine-tuning and the papers' experiments |
 
@@ -44,8 +45,8 @@ pub use coref_corpus as corpus;
 pub use coref_metrics as metrics;
 pub use coref_refine as refine;
 pub use coref_resolve::{
-    Builder, Cancellation, Download, Edit, Entity, Error, ErrorKind, Input, Mention, ModelSource,
-    Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
+    Builder, Cancellation, Device, Download, Edit, Entity, Error, ErrorKind, Input, Mention,
+    ModelSource, Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
 };
 #[cfg(feature = "train")]
 pub use coref_train as train;

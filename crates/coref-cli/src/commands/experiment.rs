@@ -10,7 +10,7 @@ use coref::train::Event;
 use coref::train::experiments::{Experiment, Setting, Variant};
 
 use super::train::{Preset, Progress, SettingsArgs};
-use crate::model::ThreadArgs;
+use crate::model::HardwareArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -75,7 +75,7 @@ pub struct SharedArgs {
     settings: SettingsArgs,
 
     #[command(flatten)]
-    threads: ThreadArgs,
+    hardware: HardwareArgs,
 }
 
 fn variant() -> impl TypedValueParser<Value = Variant> {
@@ -92,7 +92,8 @@ impl SharedArgs {
         );
         (experiment.target, experiment.index, experiment.category_vectors) =
             (self.target, self.index, self.category_vectors);
-        experiment.threads = self.threads.count();
+        experiment.threads = self.hardware.threads();
+        experiment.device = self.hardware.device;
         Ok(experiment)
     }
 }

@@ -1,5 +1,5 @@
 use candle_core::{Device, Result, Tensor, Var};
-use coref_ops::Indices;
+use coref_ops::{Indices, threads_on};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -31,9 +31,29 @@ pub fn assert_close(found: &Tensor, expected: &Tensor) {
     }
 }
 
-/// Checks values and gradients on one and on several threads, with some inputs frozen, with
-/// strided inputs, and against a finite difference along a random direction for each input.
+/// Runs `body` on the processor and, in a build for CUDA, on the GPU.
+pub fn on_every_device(body: impl Fn(coref_ops::Device) -> Result<()> + Sync) -> Result<()> {
+    let gpu = cfg!(feature = "cuda").then_some(coref_ops::Device::Cuda(0));
+    let mut devices = [coref_ops::Device::Cpu].into_iter().chain(gpu);
+    devices.try_for_each(|device| pool(device, 2).install(|| body(device)))
+}
+
+fn pool(device: coref_ops::Device, threads: usize) -> rayon::ThreadPool {
+    threads_on(device).unwrap().num_threads(threads).build().unwrap()
+}
+
+/// Checks values and gradients on every device, on one and on several threads, with some inputs
+/// frozen, with strided inputs, and against a finite difference along a random direction for each input.
 pub fn check(
+    shapes: &[[usize; 2]],
+    fused: impl Fn(&[Tensor]) -> Result<Tensor> + Sync,
+    plain: impl Fn(&[Tensor]) -> Result<Tensor> + Sync,
+) -> Result<()> {
+    on_every_device(|device| check_on(device, shapes, &fused, &plain))
+}
+
+fn check_on(
+    device: coref_ops::Device,
     shapes: &[[usize; 2]],
     fused: impl Fn(&[Tensor]) -> Result<Tensor> + Sync,
     plain: impl Fn(&[Tensor]) -> Result<Tensor>,
@@ -52,7 +72,7 @@ pub fn check(
             _ => input.clone(),
         };
         let inputs: Vec<Tensor> = inputs.iter().enumerate().map(freeze).collect();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = pool(device, threads);
         let found = pool.install(|| fused(&inputs))?;
         assert_close(&found, &expected);
         let gradients = pool.install(|| gradients_of(&found))?;

@@ -4,7 +4,7 @@ mod check;
 mod plain;
 
 use candle_core::{Device, Result, Tensor, Var};
-use check::{assert_close, check, indices, random};
+use check::{assert_close, check, indices, on_every_device, random};
 use coref_ops::*;
 
 fn ranges(ranges: &[std::ops::Range<usize>]) -> Ranges {
@@ -30,7 +30,9 @@ fn ffnn_with_every_term() -> Result<()> {
         [70, 2],
         [1, 2],
     ];
-    for (activation, rate) in [(Activation::Gelu, 0.3), (Activation::Identity, 0.0)] {
+    for (activation, rate) in
+        [(Activation::Gelu, 0.3), (Activation::GeluErf, 0.1), (Activation::Identity, 0.0)]
+    {
         let dropout = Dropout::new(rate, 5);
         let fused = |t: &[Tensor]| {
             let weights = |index: usize| Weights::new(t[index].clone());
@@ -84,6 +86,22 @@ fn bilstm_with_either_gates() -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+#[test]
+fn relu_between_layers() -> Result<()> {
+    let dropout = Dropout::new(0.2, 4);
+    check(
+        &[[5, 6], [6, 3], [1, 3]],
+        |t| {
+            let layer = Layer { weights: Weights::new(t[1].clone()), bias: t[2].clone() };
+            ffnn(vec![Term::rows(&t[0])], &[layer], Activation::Relu, dropout)
+        },
+        |t| {
+            let hidden = plain::activate(&t[0], Activation::Relu, dropout.stream(0))?;
+            hidden.matmul(&t[1])?.broadcast_add(&t[2])
+        },
+    )
 }
 
 #[test]
@@ -266,12 +284,24 @@ fn losses_stay_finite_on_extreme_scores() -> Result<()> {
 
 #[test]
 fn reversal_is_the_identity_with_a_negated_gradient() -> Result<()> {
-    let input = Var::from_tensor(&random([2, 3], 1)?)?;
-    let output = reverse_gradient(&input, 0.25)?;
-    assert_close(&output, &input);
-    let gradients = output.sqr()?.sum_all()?.backward()?;
-    assert_close(gradients.get(&input).unwrap(), &(input.as_tensor() * -0.5)?);
-    Ok(())
+    on_every_device(|_| {
+        let input = Var::from_tensor(&random([2, 3], 1)?)?;
+        let identity = Weights::new(Tensor::eye(3, input.dtype(), &Device::Cpu)?);
+        let output = sum_terms(vec![Term::dense(&reverse_gradient(&input, 0.25)?, &identity)])?;
+        assert_close(&output, &input);
+        let gradients = output.sqr()?.sum_all()?.backward()?;
+        assert_close(gradients.get(&input).unwrap(), &(input.as_tensor() * -0.5)?);
+        Ok(())
+    })
+}
+
+#[test]
+fn an_absent_device_is_an_error() {
+    let error = threads_on("cuda:99".parse().unwrap()).unwrap_err();
+    assert!(error.contains("cuda:99 cannot be used"), "{error}");
+    for name in ["gpu", "cuda:", "cuda:-1", "cuda:99999"] {
+        assert!(name.parse::<coref_ops::Device>().is_err(), "{name}");
+    }
 }
 
 #[test]

@@ -25,7 +25,7 @@ mod variant;
 
 use std::path::PathBuf;
 
-use coref_resolve::ModelSource;
+use coref_resolve::{Builder, Device, ModelSource, Resolver};
 pub use splits::Setting;
 pub use variant::Variant;
 
@@ -51,6 +51,8 @@ pub struct Experiment {
     pub refined_model: Option<ModelSource>,
     /// The number of threads; 0 is one for each core.
     pub threads: usize,
+    /// Where the networks run.
+    pub device: Device,
 }
 
 impl Experiment {
@@ -71,6 +73,11 @@ impl Experiment {
             category_vectors: None,
             refined_model: None,
             threads: 0,
+            device: Device::Cpu,
         }
+    }
+
+    fn resolver(&self, model: ModelSource) -> Builder {
+        Resolver::builder().model(model).threads(self.threads).device(self.device)
     }
 }

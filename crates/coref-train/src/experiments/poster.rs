@@ -6,7 +6,7 @@ use coref_core::Document;
 use coref_metrics::Counts;
 use coref_model::files;
 use coref_refine::{Aggregate, Settings};
-use coref_resolve::{ModelSource, Resolver};
+use coref_resolve::ModelSource;
 
 use super::grid::{Cell, gain_of, run_name};
 use super::run::{Listener, counts, predict};
@@ -49,7 +49,7 @@ impl Experiment {
     }
 
     fn modification_tables(&self, splits: &Splits, model: &ModelSource) -> Result<String> {
-        let plain = Resolver::builder().model(model.clone()).threads(self.threads).build()?;
+        let plain = self.resolver(model.clone()).build()?;
         let score = |settings: Option<Settings>, key: &[Document]| -> Result<Vec<Counts>> {
             Ok(counts(key, &predict(&plain.with_refinement(settings)?, key)?))
         };

@@ -87,7 +87,8 @@ impl Experiment {
         let columns: Vec<String> =
             Tagger::columns_for(&config.model).into_iter().map(|column| column.name).collect();
         let tagger = files::sha256(format!("{columns:?}").as_bytes());
-        let mut trainer = Trainer::new(config.clone(), data).threads(self.threads);
+        let mut trainer =
+            Trainer::new(config.clone(), data).threads(self.threads).device(self.device);
         trainer.tagger_checkpoint = Some(
             self.out
                 .join(splits.setting.to_string())
@@ -120,8 +121,7 @@ impl Experiment {
             }
         }
         let report = self.trainer(splits, config).run(&folder, |event| listener(name, event))?;
-        let resolver =
-            Resolver::builder().model(ModelSource::Folder(folder)).threads(self.threads).build()?;
+        let resolver = self.resolver(ModelSource::Folder(folder)).build()?;
         let finished = Finished {
             format_version: FORMAT_VERSION,
             run,

@@ -15,7 +15,7 @@ use coref::train::{AdversaryConfig, Config, Trainer};
 use self::data::DataArgs;
 pub use self::progress::Progress;
 pub use self::settings::{Preset, SettingsArgs};
-use crate::model::ThreadArgs;
+use crate::model::HardwareArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,7 +58,7 @@ pub struct Args {
     cache: Option<PathBuf>,
 
     #[command(flatten)]
-    threads: ThreadArgs,
+    hardware: HardwareArgs,
 }
 
 impl Args {
@@ -84,7 +84,8 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&config)?)?);
     };
     let mut trainer = Trainer::new(config, args.data.read()?)
-        .threads(args.threads.count())
+        .threads(args.hardware.threads())
+        .device(args.hardware.device)
         .restart(args.force)
         .on_download(crate::download::progress());
     if let Some(model) = args.init {
