@@ -63,6 +63,13 @@ pub enum PronounClass {
     Demonstrative,
 }
 
+impl PronounClass {
+    /// Whether it is a class of he, she, it or they, which lean on an antecedent.
+    pub fn is_third_person(self) -> bool {
+        matches!(self, Self::Masculine | Self::Feminine | Self::Neuter | Self::ThirdPlural)
+    }
+}
+
 /// The word's pronoun class, in any letter case, except that `US` and `IT` are names.
 pub fn pronoun_class(word: &str) -> Option<PronounClass> {
     use PronounClass::*;

@@ -1,24 +1,22 @@
 //! The ranker with its losses, and the heads that only training needs.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use candle_core::Tensor;
 use coref_core::column::POS_TAGS;
 use coref_core::{Cluster, Span};
 use coref_features::{Passage, Profile};
-use coref_ops::{Ranges, antecedent_loss, binary_cross_entropy, cross_entropy};
+use coref_ops::{antecedent_loss, binary_cross_entropy, cross_entropy};
 use serde::{Deserialize, Serialize};
 
 use crate::adversary::Adversary;
 use crate::config::ModelConfig;
 use crate::encoder::context_size;
 use crate::layers::{Ffnn, Input, best_classes, label_numbers};
+use crate::links::{Links, NEARBY_SENTENCES};
 use crate::ranker::{Candidates, Ranker};
-use crate::{AdversaryConfig, Lexicon, Noise, Pairs, Parameters, Result, Spans};
-
-const NEARBY_SENTENCES: usize = 4;
+use crate::{AdversaryConfig, Lexicon, Noise, Parameters, Result};
 
 /// The weights of the losses beside the antecedent loss, whose weight is 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -165,13 +163,12 @@ impl Learner {
         let inputs = scorer.inputs(&spans, &pairs, lesson.genre, noise)?;
         if let Some((gold, mentions)) = lesson.gold.zip(mentions) {
             let scores = scorer.score(&spans, &pairs, &inputs, noise)?;
-            let coreferent = coreferent(&spans, &pairs, gold.clusters);
-            add(1.0, antecedent_loss(&scores, &pairs.groups, &coreferent)?)?;
+            let links = Links::new(&spans.profiles, &pairs, gold.clusters);
+            let (coreferent, start) = (links.coreferent(), passage.range().start);
+            add(1.0, antecedent_loss(&scores, &links.groups(start), &coreferent)?)?;
             if weights.nearby > 0.0 {
-                add(
-                    weights.nearby,
-                    antecedent_loss(&scores, &nearby_groups(&spans, &pairs, noise), &coreferent)?,
-                )?;
+                let groups = links.nearby_groups(noise.below(NEARBY_SENTENCES));
+                add(weights.nearby, antecedent_loss(&scores, &groups, &coreferent)?)?;
             }
             if let Some(head) = &self.type_head {
                 let types: Vec<_> =
@@ -223,25 +220,4 @@ fn mention_loss(
         }
     }
     Ok(binary_cross_entropy(&candidates.scores, &targets)?)
-}
-
-/// Each span's pairs within its own stretch of [`NEARBY_SENTENCES`], which start at a random place.
-fn nearby_groups(spans: &Spans, pairs: &Pairs, noise: &mut Noise) -> Ranges {
-    let offset = noise.below(NEARBY_SENTENCES);
-    let stretch = |span: usize| (spans.profiles[span].sentence + offset) / NEARBY_SENTENCES;
-    let nearby = |(span, group): (usize, &Range<usize>)| {
-        let outside = pairs.earlier[group.clone()]
-            .partition_point(|&earlier| stretch(earlier as usize) < stretch(span));
-        group.start + outside..group.end
-    };
-    pairs.groups.iter().enumerate().map(nearby).collect()
-}
-
-/// Whether the spans of each pair are in one cluster.
-fn coreferent(spans: &Spans, pairs: &Pairs, clusters: &[Cluster]) -> Vec<bool> {
-    let numbered = clusters.iter().enumerate();
-    let numbers: HashMap<Span, usize> =
-        numbered.flat_map(|(at, c)| c.spans().iter().map(move |&s| (s, at))).collect();
-    let of_span: Vec<_> = spans.profiles.iter().map(|profile| numbers.get(&profile.span)).collect();
-    pairs.iter().map(|(i, j)| of_span[i].is_some() && of_span[i] == of_span[j]).collect()
 }

@@ -21,6 +21,7 @@ mod folder;
 mod layers;
 mod learner;
 mod lexicon;
+mod links;
 mod model;
 mod noise;
 mod parameters;

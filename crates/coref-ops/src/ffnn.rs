@@ -206,10 +206,11 @@ impl Network {
         let shard = |open: &[OpenTerm<'_>], shard: usize| {
             let mut partials = self.empty_partials(open);
             let mut buffers = Default::default();
-            for block in saved.len() * shard / shards..saved.len() * (shard + 1) / shards {
+            let blocks = saved.len() * shard / shards..saved.len() * (shard + 1) / shards;
+            for (block, saved) in blocks.clone().zip(&saved[blocks]) {
                 let (rows, width) = (self.block(block), self.output_width());
                 let gradient = &gradient[rows.start * width..rows.end * width];
-                let block = Block { rows, saved: &saved[block], gradient };
+                let block = Block { rows, saved, gradient };
                 vectorized(
                     #[inline(always)]
                     || self.backward_block(open, &transposes, block, &mut buffers, &mut partials),

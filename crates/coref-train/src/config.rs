@@ -136,7 +136,7 @@ impl Config {
     pub fn base() -> Self {
         let mut config = Self { model: ModelConfig::base(), ..Self::small() };
         let training = &mut config.training;
-        (training.length, training.learning_rate) = (Length::Epochs(8), 0.0015);
+        (training.length, training.learning_rate) = (Length::Epochs(10), 0.0015);
         // Fragments differ from step to step, so their frozen layers would never be found in the cache.
         training.fragments = 0.0;
         config

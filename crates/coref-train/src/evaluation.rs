@@ -67,7 +67,6 @@ pub struct Replacements {
 impl Replacements {
     /// Counts for one document, which was resolved from the key's own words.
     pub fn new(key: &Document, found: &Resolution, options: RewriteOptions) -> Self {
-        use PronounClass::*;
         let (gold, rewritten) = (cluster_numbers(key), found.rewrite(options));
         let right = rewritten.edits().iter().filter(|edit| {
             gold.get(&edit.mention).is_some_and(|at| Some(at) == gold.get(&edit.source))
@@ -75,7 +74,7 @@ impl Replacements {
         let class =
             |span: &Span| pronoun_class(&key.words()[span.first()]).filter(|_| span.width() == 1);
         let is_replaceable = |span: &&Span| {
-            matches!(class(span), Some(Masculine | Feminine | Neuter | ThirdPlural))
+            class(span).is_some_and(PronounClass::is_third_person)
                 && !key.words()[span.first()].to_lowercase().contains("sel")
         };
         let named = key

@@ -222,7 +222,7 @@ pub struct DecodingConfig {
     pub by_cluster: bool,
     /// The slope and intercept that turn a link's log odds into calibrated ones.
     pub calibration: [f32; 2],
-    /// Whether "he" or "Mr Reed" is kept out of the cluster of "she" or "Ann", and the reverse.
+    /// Whether "he" or "Mr Reed" is kept out of the cluster of "she" or "Ann", "it" out of either's, and the reverse.
     pub gender_agreement: bool,
     /// Whether a cluster is kept from holding two speakers' "I", or one speaker's "I" and "you".
     #[serde(default)]

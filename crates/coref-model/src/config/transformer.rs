@@ -49,14 +49,14 @@ pub struct TransformerConfig {
 }
 
 impl TransformerConfig {
-    /// Nine layers of the checkpoint, of which the top four are trained.
+    /// Nine layers of the checkpoint, of which the top three are trained.
     pub fn new(checkpoint: Checkpoint) -> Self {
         Self {
             checkpoint,
             sha256: BTreeMap::new(),
             layers: 9,
             taps: vec![0, 3, 6, 9],
-            tuned_layers: 4,
+            tuned_layers: 3,
             rank: 32,
             max_tokens: 400,
         }

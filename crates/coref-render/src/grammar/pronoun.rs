@@ -22,8 +22,7 @@ pub(crate) struct Pronoun {
 
 impl Pronoun {
     pub fn is_third_person(self) -> bool {
-        use PronounClass::*;
-        matches!(self.class, Masculine | Feminine | Neuter | ThirdPlural)
+        self.class.is_third_person()
     }
 }
 

@@ -11,6 +11,8 @@ pub(super) struct Traits {
     pub gender: isize,
     /// The gender of its first given name, which counts only while `gender` is 0.
     pub likely_gender: isize,
+    /// How many more of its pronouns are "he" or "she" than "it".
+    pub animacy: isize,
     /// The speaker who calls it "I".
     pub speaker: Option<u64>,
     /// The last speaker who calls it "you".
@@ -24,6 +26,11 @@ impl Traits {
         if settings.gender_agreement {
             let Gender { sign, is_certain } = profile.gender;
             *if is_certain { &mut traits.gender } else { &mut traits.likely_gender } = sign.into();
+            traits.animacy = match profile.pronoun {
+                Some(PronounClass::Masculine | PronounClass::Feminine) => 1,
+                Some(PronounClass::Neuter) => -1,
+                _ => 0,
+            };
         }
         match profile.pronoun {
             Some(PronounClass::FirstSingular) => traits.speaker = voice,
@@ -38,6 +45,7 @@ impl Traits {
         let same = |a: Option<u64>, b: Option<u64>| a.zip(b).map(|(a, b)| a == b);
         let gender = if self.gender == 0 { self.likely_gender } else { self.gender };
         gender * other.gender >= 0
+            && self.animacy * other.animacy >= 0
             && same(self.speaker, other.speaker) != Some(false)
             && same(self.speaker, other.addressed_by) != Some(true)
             && same(self.addressed_by, other.speaker) != Some(true)
@@ -45,6 +53,7 @@ impl Traits {
 
     pub fn add(&mut self, later: Self) {
         self.gender += later.gender;
+        self.animacy += later.animacy;
         if self.likely_gender == 0 {
             self.likely_gender = later.likely_gender;
         }
@@ -75,6 +84,8 @@ mod tests {
         for (a, b, agree) in [
             (("A", "he"), ("A", "her"), false),
             (("A", "he"), ("B", "his"), true),
+            (("A", "she"), ("A", "its"), false),
+            (("A", "it"), ("A", "its"), true),
             (("A", "I"), ("B", "me"), false),
             (("A", "I"), ("A", "my"), true),
             (("A", "I"), ("B", "you"), true),

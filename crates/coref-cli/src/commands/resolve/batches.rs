@@ -40,8 +40,7 @@ impl Batches {
 }
 
 fn size(record: &Record) -> usize {
-    let words =
-        record.document().map_or(0, |document| document.words().len() * size_of::<String>());
+    let words = record.document().map_or(0, |document| size_of_val(document.words()));
     let turns: usize = record.turns().into_iter().flatten().map(|turn| turn.text().len()).sum();
     words + turns + record.text().map_or(0, str::len)
 }

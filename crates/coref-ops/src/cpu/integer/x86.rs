@@ -118,9 +118,9 @@ macro_rules! kernel {
                 for (step, columns) in panel.iter().enumerate() {
                     let columns: [$integers; $vectors] = pulp::cast(*columns);
                     for (line, sums) in sums.iter_mut().enumerate() {
+                        let at = line * line_step + step * pair_step;
                         // SAFETY: the assertion covers the greatest index. Checks here halve the speed.
-                        let pair =
-                            unsafe { *pairs.get_unchecked(line * line_step + step * pair_step) };
+                        let pair = unsafe { *pairs.get_unchecked(at) };
                         let pair = $splat(pair.cast_signed());
                         for (sum, &columns) in sums.iter_mut().zip(&columns) {
                             *sum = $add_dots(*sum, pair, columns);
