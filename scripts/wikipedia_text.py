@@ -61,7 +61,7 @@ def articles(dump: Path, words: int) -> Iterator[dict[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump", type=Path, help="a pages-articles dump, as .xml.bz2")
-    parser.add_argument("--articles", type=int, default=190, help="how many to print")
+    parser.add_argument("--articles", type=int, default=130, help="how many to print")
     parser.add_argument("--words", type=int, default=1300, help="about the most in each")
     args = parser.parse_args()
     for article in islice(articles(args.dump, args.words), args.articles):

@@ -11,7 +11,7 @@ pub struct Annotated<'a> {
     pub(crate) document: &'a Document,
     pub(crate) word_ranges: &'a [Range<usize>],
     pub(crate) clusters: &'a [Cluster],
-    scores: Option<&'a [Vec<f32>]>,
+    pub(crate) scores: Option<&'a [Vec<f32>]>,
 }
 
 /// One mention of one cluster.

@@ -1,6 +1,6 @@
 //! Measures that need a resolver as well as a key: raw text, and rewriting.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::Sum;
 use std::ops::Range;
 
@@ -58,7 +58,7 @@ pub fn on_common_words(
 pub struct Replacements {
     /// The mentions that were replaced.
     pub made: usize,
-    /// Those whose name came from a mention of the same cluster in the key.
+    /// Those whose name came from words that are a mention of the same cluster in the key.
     pub right: usize,
     /// The key's third-person pronouns that are not reflexive and whose cluster has more than pronouns.
     pub pronouns: usize,
@@ -68,8 +68,10 @@ impl Replacements {
     /// Counts for one document, which was resolved from the key's own words.
     pub fn new(key: &Document, found: &Resolution, options: RewriteOptions) -> Self {
         let (gold, rewritten) = (cluster_numbers(key), found.rewrite(options));
+        let words = |span: Span| key.words().get(span.range());
+        let wordings: HashSet<_> = gold.iter().map(|(&span, &at)| (at, words(span))).collect();
         let right = rewritten.edits().iter().filter(|edit| {
-            gold.get(&edit.mention).is_some_and(|at| Some(at) == gold.get(&edit.source))
+            gold.get(&edit.mention).is_some_and(|&at| wordings.contains(&(at, words(edit.source))))
         });
         let class =
             |span: &Span| pronoun_class(&key.words()[span.first()]).filter(|_| span.width() == 1);

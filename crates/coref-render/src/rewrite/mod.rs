@@ -2,10 +2,12 @@
 
 mod edits;
 mod nominals;
+mod parts;
 mod pronouns;
 
 pub use edits::{Edit, Rewritten};
 
+use self::parts::Parts;
 use crate::Annotated;
 use crate::annotated::Mention;
 use crate::grammar::Words;
@@ -25,8 +27,8 @@ impl RewriteOptions {
         Self { nominals, ..self }
     }
 
-    /// A mention that scores less than this is not replaced, and gives no name. The default is
-    /// the model's own, chosen so that about 85% of replacements are right.
+    /// A mention is replaced only if every link between it and its name is this likely. The default
+    /// is the model's own, chosen so that about 85% of replacements are right.
     pub fn threshold(self, threshold: f32) -> Self {
         Self { threshold: Some(threshold), ..self }
     }
@@ -48,8 +50,13 @@ struct Replacement {
 impl Annotated<'_> {
     /// Replaces pronouns by their cluster's name, in time linear in the text and its mentions.
     pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
-        let words = Words::new(*self);
         let threshold = options.threshold.unwrap_or(0.0);
+        let parts = Parts::new(self, threshold);
+        let words = Words::new(Annotated {
+            clusters: &parts.clusters,
+            scores: Some(&parts.scores),
+            ..*self
+        });
         let names = Names::new(&words, threshold);
         let (mut text, mut edits) = (String::with_capacity(self.text.len()), Vec::new());
         let (mut copied, mut next_word) = (0, 0);
@@ -80,7 +87,7 @@ impl Annotated<'_> {
             edits.push(Edit {
                 original,
                 rewritten,
-                cluster: mention.cluster,
+                cluster: parts.origins[mention.cluster],
                 mention: mention.span,
                 source: source.span,
                 score: mention.confidence().min(source.confidence()),
