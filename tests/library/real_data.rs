@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use coref::Document;
 use coref::corpus::{ReadOptions, Split};
 use coref::metrics::{Counts, Singletons};
 use coref::train::evaluation::on_common_words;
+use coref::{Document, ModelSource};
 
 use super::*;
 
@@ -38,6 +38,23 @@ fn ontogum_test() -> coref::corpus::Reader<'static> {
 fn small_on_ontogum() {
     let found = score(&RESOLVER, ontogum_test().documents().unwrap());
     assert!(found >= 58.0, "{found}");
+}
+
+#[test]
+#[ignore = "needs COREF_DATA"]
+fn small_open_on_ontogum() {
+    let resolver = Resolver::builder().model(ModelSource::SmallOpen).build().unwrap();
+    let found = score(&resolver, ontogum_test().documents().unwrap());
+    assert!(found >= 58.0, "{found}");
+}
+
+#[test]
+#[ignore = "needs COREF_DATA, and downloads RoBERTa"]
+fn base_beats_small() {
+    let key: Vec<Document> = ontogum_test().documents().unwrap().into_iter().step_by(6).collect();
+    let base = score(&Resolver::builder().model(ModelSource::Base).build().unwrap(), key.clone());
+    let small = score(&RESOLVER, key);
+    assert!(base > small + 1.0, "{base} {small}");
 }
 
 #[test]

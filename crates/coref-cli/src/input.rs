@@ -1,11 +1,12 @@
 //! The options and the loop that every command which reads documents shares.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::{Context, Result, anyhow, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use coref::Input;
 use coref_corpus::{Format, ReadOptions, Reader, Record, Split};
 
 use crate::report;
@@ -30,7 +31,10 @@ pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value 
 where
     T: FromStr<Err = coref_corpus::Error> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+    let value = |&name: &&'static str| {
+        PossibleValue::new(name).aliases((name == "jsonlines").then_some("jsonl"))
+    };
+    PossibleValuesParser::new(names.iter().map(value)).try_map(|name| name.parse::<T>())
 }
 
 impl InputArgs {
@@ -43,8 +47,17 @@ impl InputArgs {
     pub fn records(&self, paths: &[PathBuf]) -> Result<Records> {
         let standard_input = [PathBuf::from("-")];
         let paths = if paths.is_empty() { &standard_input } else { paths };
-        let readers = paths.iter().map(|path| self.options().open(path));
-        Ok(Records { readers: readers.collect::<Result<_, _>>()?, errors: 0 })
+        let open = |path: &PathBuf| {
+            self.options().open(path).map_err(|error| {
+                let is_unnamed = self.from.or(Format::from_path(path)).is_none()
+                    && self.split.is_none()
+                    && error.io_kind().is_none()
+                    && !path.is_dir();
+                if is_unnamed { anyhow!("{error} with --from") } else { error.into() }
+            })
+        };
+        let readers = paths.iter().map(open).collect::<Result<_>>()?;
+        Ok(Records { readers, errors: 0, file_names: HashSet::new() })
     }
 }
 
@@ -52,6 +65,8 @@ impl InputArgs {
 pub struct Records {
     readers: VecDeque<Reader<'static>>,
     errors: usize,
+    /// The ids of the text files so far.
+    file_names: HashSet<String>,
 }
 
 impl Records {
@@ -73,7 +88,14 @@ impl Iterator for Records {
             let item = reader.next();
             report::warnings(reader.take_warnings());
             match item {
-                Some(Ok(record)) => return Some(record),
+                Some(Ok(record)) => {
+                    let is_text_file = record.text().is_some() && !record.is_json();
+                    if is_text_file && !self.file_names.insert(record.id().to_owned()) {
+                        let repeated = |place| format!("{place}: an earlier file has the same id");
+                        report::warnings(record.location().map(repeated));
+                    }
+                    return Some(record);
+                }
                 Some(Err(error)) => {
                     report::error(error);
                     self.errors += 1;
@@ -84,10 +106,31 @@ impl Iterator for Records {
     }
 }
 
-/// Gives raw text its words.
+/// The record's words where it has them, and otherwise its text.
+pub fn input(record: &Record, is_markdown: bool) -> Input {
+    let text = record.text().unwrap_or_default();
+    let input = match (record.document(), record.turns()) {
+        (Some(document), _) => match record.running_text() {
+            // The words of a token such as "won't" may all have that token's range.
+            Some(running) if running.word_ranges().is_sorted_by(|a, b| a.end <= b.start) => {
+                Input::aligned(running.text(), document.clone(), running.word_ranges().to_vec())
+            }
+            _ => document.clone().into(),
+        },
+        (None, Some(turns)) if is_markdown => Input::markdown_turns(turns.iter().cloned()),
+        (None, Some(turns)) => Input::turns(turns.iter().cloned()),
+        (None, None) if is_markdown || record.is_markdown() => Input::markdown(text),
+        (None, None) => Input::text(text),
+    };
+    input.with_id(record.id())
+}
+
+/// Gives raw text and dialogues the words that resolving would.
 pub fn cut_raw_text(record: &mut Record) -> Result<()> {
-    let (None, Some(text)) = (record.document(), record.text()) else { return Ok(()) };
-    let place = || record.location().map(ToString::to_string).unwrap_or_default();
-    let (document, _) = coref_text::tokenize(text).with_context(place)?.into_parts();
-    Ok(record.set_document(document)?)
+    if record.document().is_none() {
+        let place = || record.location().map(ToString::to_string).unwrap_or_default();
+        let document = input(record, false).into_document().with_context(place)?;
+        record.set_document(document)?;
+    }
+    Ok(())
 }

@@ -42,6 +42,14 @@ impl OutputArgs {
         Ok(Output { sink, name, rename })
     }
 
+    /// Whether the output would replace one of these files, or a file in one of these folders.
+    pub fn replaces_any(&self, paths: &[PathBuf]) -> bool {
+        let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else {
+            return false;
+        };
+        paths.iter().filter_map(|path| path.canonicalize().ok()).any(|path| out.starts_with(path))
+    }
+
     fn open(&self, path: &Path) -> Result<(File, Option<Rename>)> {
         let existing = path.metadata().ok();
         match &existing {

@@ -65,12 +65,59 @@ fn bad_files_models_and_usage_are_named() {
     std::fs::write(folder.path("latin.txt"), b"Fine.\nZo\xeb").unwrap();
     folder.run("resolve a.txt none.txt").assert_fails(1, "none.txt");
     folder.run("resolve latin.txt").assert_fails(1, "latin.txt:2");
-    folder.run("resolve a.txt --model none").assert_fails(1, "config.json");
+    folder.run("resolve a.txt --model none").assert_fails(1, "small-open");
+    folder.run("resolve a.txt --model .").assert_fails(1, "config.json");
+    std::fs::write(folder.path("wide.txt"), b"H\0i\0").unwrap();
+    folder.run("resolve wide.txt").assert_fails(1, "UTF-16");
+    std::fs::write(folder.path("README"), TEXT).unwrap();
+    folder.run("resolve README").assert_fails(1, "--from");
     folder.run("resolve a.txt --out a.txt").assert_fails(1, "--force");
     folder.run("evaluate a.txt").assert_fails(1, "raw text");
     for usage in ["--threshold 2", "--threads 0", "--to pdf", "--refine-margin 1"] {
         folder.run(&format!("resolve a.txt {usage}")).assert_fails(2, "error");
     }
+}
+
+#[test]
+fn a_failure_never_replaces_a_file_with_nothing_or_an_input_with_a_part() {
+    let mixed = format!("{}\n{{", json!({"text": TEXT}));
+    let folder = Folder::empty().with("in/mixed.jsonl", &mixed).with("bad.jsonl", "{");
+    for input in ["bad.jsonl", "in/mixed.jsonl", "in"] {
+        folder
+            .run(&format!("resolve {input} --to json --out in/mixed.jsonl --force"))
+            .assert_fails(1, "not written");
+        assert_eq!(std::fs::read_to_string(folder.path("in/mixed.jsonl")).unwrap(), mixed);
+    }
+}
+
+#[test]
+fn text_files_stay_apart_and_a_repeated_name_is_reported() {
+    let run = Folder::empty()
+        .with("a/x.txt", "Hi")
+        .with("b/x.txt", "Bye")
+        .run("resolve a b --to resolved");
+    assert!(run.text() == "Hi\nBye" && run.stderr.contains("same id"), "{run:?}");
+}
+
+#[test]
+fn every_command_cuts_markdown_and_dialogues_alike() {
+    let code = "Mira wrote `she = 1` and she ran.";
+    let turns = json!({"turns": [{"role": "user", "text": code}]});
+    let folder = Folder::empty().with("a.md", code).with("b.jsonl", &turns.to_string());
+    let words = |line: &str| folder.run(&format!("{line} --to jsonl")).json()["sentences"].take();
+    assert_eq!(words("convert b.jsonl"), words("resolve b.jsonl"));
+    for line in ["convert a.md", "resolve a.md", "resolve b.jsonl --markdown"] {
+        assert_eq!(words(line), json!([["Mira", "wrote", "and", "she", "ran", "."]]));
+    }
+    assert!(folder.run("resolve b.jsonl").stderr.contains("no `speaker`"));
+}
+
+#[test]
+fn fine_tuning_keeps_the_architecture_and_the_calibration() {
+    let folder = Folder::empty().with("a.json", r#"{"model": {"spans": {"max_width": 5}}}"#);
+    folder.run("train --init small --config a.json --print-config").assert_fails(1, "`model`");
+    let printed = folder.run("train --init base --print-config").json();
+    assert_eq!(json!([printed["model"], printed["training"]["tune"]]), json!([null, false]));
 }
 
 #[test]

@@ -83,7 +83,7 @@ impl ReadOptions {
         if is_stdin {
             return Ok(Reader::new(io::stdin(), path, format.unwrap_or(Format::Text)));
         }
-        let unknown = "its extension is none of .txt, .jsonl, .jsonlines, .conll, .conllu and .mmax, so its format must be named";
+        let unknown = "its extension is none of .txt, .md, .jsonl, .jsonlines, .conll, .conllu and .mmax, so its format must be named";
         let format = format.ok_or_else(|| location.error(unknown))?;
         reader.queue.push_back((location, format, None));
         Ok(reader)
@@ -180,6 +180,11 @@ fn read_text(input: Input, warnings: &mut Vec<Warning>) -> Result<Record, Error>
     ];
     let file = input.file().clone();
     let text = input.text(MAX_TEXT_BYTES)?;
+    if let Some(line) = text.lines().position(|line| line.contains('\0')) {
+        return Err(file
+            .at(line + 1)
+            .error("it has a NUL byte, as UTF-16 does; save the file as UTF-8"));
+    }
     let start = text.trim_start_matches('\u{feff}').trim_start();
     if let Some((_, format)) =
         CORPUS_OPENINGS.iter().find(|(opening, _)| start.starts_with(opening))

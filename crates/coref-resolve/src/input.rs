@@ -46,6 +46,7 @@ enum Content {
     Text(String),
     Markdown(String),
     Turns(Vec<Turn>),
+    MarkdownTurns(Vec<Turn>),
     /// Words, and perhaps their text and their ranges in it.
     Document(Box<Document>, Option<(String, Vec<Range<usize>>)>),
 }
@@ -68,6 +69,11 @@ impl Input {
     /// A dialogue. Mentions then have a turn, and offsets inside that turn.
     pub fn turns(turns: impl IntoIterator<Item = Turn>) -> Self {
         Self::new(Content::Turns(turns.into_iter().collect()))
+    }
+
+    /// A dialogue whose turns are Markdown, as a chat's often are.
+    pub fn markdown_turns(turns: impl IntoIterator<Item = Turn>) -> Self {
+        Self::new(Content::MarkdownTurns(turns.into_iter().collect()))
     }
 
     /// The caller's own tokens, sentence by sentence. Spans count them, whatever they contain, and
@@ -104,6 +110,11 @@ impl Input {
         Self { cancellation: cancellation.clone(), ..self }
     }
 
+    /// The words, sentences and speakers that a resolver would read.
+    pub fn into_document(self) -> Result<Document, Error> {
+        Ok(self.prepare()?.document)
+    }
+
     pub(crate) fn id(&self) -> Option<&str> {
         match &self.content {
             Content::Document(document, _) if self.id.is_none() => {
@@ -120,7 +131,8 @@ impl Input {
             _ if !self.skipped.is_empty() => {
                 return Err(invalid("only raw text can have ranges to skip"));
             }
-            Content::Turns(turns) => Prepared::from_turns(&turns)?,
+            Content::Turns(turns) => Prepared::from_turns(&turns, false)?,
+            Content::MarkdownTurns(turns) => Prepared::from_turns(&turns, true)?,
             Content::Document(document, None) => Prepared::from_document(*document)?,
             Content::Document(document, Some((text, ranges))) => {
                 Prepared::from_aligned(text, *document, ranges)?

@@ -59,6 +59,13 @@ macro_rules! shipped {
 /// Opens a model.
 pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
     let (name, files): (&str, Option<[&[u8]; 2]>) = match source {
+        ModelSource::Folder(folder) if !folder.is_dir() => {
+            let cause = "it is no folder, and the named models are small, small-open and base";
+            return Err(Error::new(
+                ErrorKind::Model,
+                format_args!("{}: {cause}", folder.display()),
+            ));
+        }
         ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
         ModelSource::Small => shipped!("small", coref_weights_small),
         ModelSource::SmallOpen => shipped!("small-open", coref_weights_small_open),

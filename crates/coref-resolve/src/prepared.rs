@@ -48,7 +48,7 @@ impl Prepared {
         Ok(Self { text: text.into(), document, word_ranges, turns: Vec::new() })
     }
 
-    pub fn from_turns(turns: &[Turn]) -> Result<Self, Error> {
+    pub fn from_turns(turns: &[Turn], is_markdown: bool) -> Result<Self, Error> {
         check_size(turns.iter().map(|turn| turn.text().len()).sum(), MAX_TEXT_BYTES, "bytes")?;
         let (mut text, mut turn_ranges, mut word_ranges) = (String::new(), Vec::new(), Vec::new());
         let (mut sentences, mut speakers) = (Vec::new(), Vec::new());
@@ -57,7 +57,10 @@ impl Prepared {
             let start = text.len();
             text.push_str(turn.text());
             turn_ranges.push(start..text.len());
-            let (part, ranges) = coref_text::tokenize(turn.text()).map_err(invalid)?.into_parts();
+            let prose = is_markdown.then(|| markdown_prose(turn.text()));
+            let (part, ranges) = coref_text::tokenize(prose.as_deref().unwrap_or(turn.text()))
+                .map_err(invalid)?
+                .into_parts();
             sentences.extend(
                 part.sentences().iter().map(|sentence| part.words()[sentence.clone()].to_vec()),
             );

@@ -191,6 +191,12 @@ impl Mention {
         self.chars.clone()
     }
 
+    /// Its bytes in [`Resolution::text`], which edits count too. Only in a dialogue do they differ
+    /// from [`byte_range`](Self::byte_range).
+    pub fn text_range(&self) -> Range<usize> {
+        self.in_source.clone()
+    }
+
     /// Its words, counted over the whole document.
     pub fn span(&self) -> Span {
         self.link.span

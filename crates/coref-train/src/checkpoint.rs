@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
+pub(crate) const RESTART: &str = "`--force`, or `Trainer::restart`, starts afresh";
+
 /// The part of a checkpoint that is not tensors.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Progress {
@@ -94,7 +96,7 @@ impl State {
                 "documents or starting weights"
             };
             return Err(fail(&format!(
-                "it is from a run with other {what}, so this one cannot resume it"
+                "it is from a run with other {what}, so this one cannot resume it; {RESTART}"
             )));
         }
         for (name, (variable, moments)) in &mut self.variables {

@@ -147,7 +147,8 @@ impl Config {
         let training = &mut self.training;
         (training.length, training.learning_rate, training.warm_up) =
             (Length::Epochs(20), 0.0005, 10);
-        training.fragments = 0.0;
+        // A few held-out documents would choose a worse calibration than the model has.
+        (training.fragments, training.tune) = (0.0, false);
         self
     }
 

@@ -138,7 +138,11 @@ fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<
             .then(|| f64::from(guesses.iter().sum::<f32>()) / guesses.len() as f64),
         seconds: interval.seconds,
     };
-    if state.progress.history.iter().all(|earlier| evaluation.score >= earlier.score) {
+    // A tie goes to the later weights, except against those that were given.
+    let beats = |earlier: &Evaluation| {
+        evaluation.score > earlier.score || evaluation.score == earlier.score && earlier.step > 0
+    };
+    if state.progress.history.iter().all(beats) {
         task.improved(&weights)?;
         (state.best, state.progress.best_step) = (weights, evaluation.step);
     }

@@ -10,7 +10,7 @@ use coref_model::{
 };
 use coref_resolve::{Device, ModelSource, load, thread_pool};
 
-use crate::checkpoint::{Run, State};
+use crate::checkpoint::{RESTART, Run, State};
 use crate::error::Result;
 use crate::fit::{Listener, fit};
 use crate::ranker_task::RankerTask;
@@ -251,7 +251,7 @@ impl Trainer {
             return Ok(());
         }
         Err(Error::new(format_args!(
-            "{}: it exists, and holds no checkpoint to resume",
+            "{}: it exists, and holds no checkpoint to resume; {RESTART}",
             out.display()
         )))
     }

@@ -13,6 +13,8 @@ use crate::evaluation::{Replacements, cluster_numbers};
 
 /// The share of replacements that should be right.
 const REWRITE_PRECISION: f64 = 0.85;
+/// Fewer say too little of that share.
+const LEAST_REPLACEMENTS: usize = 40;
 
 /// Nearest to the trained value first, so that it wins a tie.
 const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
@@ -78,7 +80,8 @@ fn rewrite_threshold(documents: &[Document], predictions: &[Vec<Chain>]) -> Resu
             .iter()
             .zip(&resolutions)
             .map(|(key, found)| Replacements::new(key, found, options));
-        counts.sum::<Replacements>().precision() >= REWRITE_PRECISION
+        let total: Replacements = counts.sum();
+        total.made >= LEAST_REPLACEMENTS && total.precision() >= REWRITE_PRECISION
     };
     Ok((0..45u8).map(|step| f32::from(step) / 50.0).find(is_enough).unwrap_or(0.9))
 }

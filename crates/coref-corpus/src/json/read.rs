@@ -83,17 +83,22 @@ impl Line<'_> {
         Ok(record)
     }
 
-    fn turns(&self) -> Result<Option<Vec<Turn>>, String> {
+    fn turns(&mut self) -> Result<Option<Vec<Turn>>, String> {
         #[derive(serde::Deserialize)]
         struct Given {
             speaker: Option<Box<RawValue>>,
             text: String,
+            role: Option<IgnoredAny>,
         }
         let given = self
             .object
             .parse::<Vec<Given>>(TURNS)
             .map_err(|cause| format!("{cause}; a turn is {{\"speaker\", \"text\"}}"))?;
-        let turn = |Given { speaker, text }| match speaker {
+        if given.iter().flatten().any(|turn| turn.speaker.is_none() && turn.role.is_some()) {
+            let cause = "a turn has a `role` but no `speaker`, so who speaks is not known";
+            self.warnings.push(self.location.warning(cause));
+        }
+        let turn = |Given { speaker, text, .. }| match speaker {
             Some(speaker) => Ok(Turn::new(string_or_number("speaker", &speaker)?, text)),
             None => Ok(Turn::anonymous(text)),
         };

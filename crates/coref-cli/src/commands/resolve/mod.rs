@@ -6,12 +6,11 @@ mod sink;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use coref::{Input, RewriteOptions};
-use coref_corpus::Record;
+use coref::RewriteOptions;
 
 use self::batches::Batches;
 use self::sink::{Sink, Target};
-use crate::input::InputArgs;
+use crate::input::{InputArgs, input};
 use crate::model::{ModelArgs, probability};
 use crate::output::OutputArgs;
 use crate::report;
@@ -66,14 +65,14 @@ pub fn run(args: Args) -> Result<()> {
     let mut batches = Batches::new(args.input.records(&args.inputs)?);
     let (mut output, resolver) = (args.output.create()?, args.model.resolver()?);
     let mut sink = Sink::new(&mut output, args.to, args.rewrite.options())?;
-    let mut has_failed = false;
+    let (mut has_failed, mut has_written) = (false, false);
     for batch in &mut batches {
         let results =
             resolver.resolve_batch(batch.iter().map(|record| input(record, args.markdown)));
         for (record, result) in batch.into_iter().zip(results) {
             let place = record.location().map(ToString::to_string).unwrap_or_default();
             match result.map_err(anyhow::Error::from).and_then(|found| sink.write(record, &found)) {
-                Ok(()) => {}
+                Ok(()) => has_written = true,
                 Err(failure)
                     if report::io_kind(&failure)
                         .is_some_and(|kind| kind != std::io::ErrorKind::InvalidInput) =>
@@ -92,29 +91,15 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     sink.finish()?;
-    // The good documents' results are kept, as they would be on standard output.
-    output.finish()?;
-    batches.finish()?;
+    has_failed |= batches.finish().is_err();
+    // The good documents' results are kept, but never in place of the only copy of the bad ones.
+    if has_failed && (!has_written || args.output.replaces_any(&args.inputs)) {
+        output.discard();
+    } else {
+        output.finish()?;
+    }
     if has_failed {
         bail!(report::AlreadyReported);
     }
     Ok(())
-}
-
-/// The record's words where it has them, and otherwise its text.
-pub fn input(record: &Record, is_markdown: bool) -> Input {
-    let text = record.text().unwrap_or_default();
-    let input = match (record.document(), record.turns()) {
-        (Some(document), _) => match record.running_text() {
-            // The words of a token such as "won't" may all have that token's range.
-            Some(running) if running.word_ranges().is_sorted_by(|a, b| a.end <= b.start) => {
-                Input::aligned(running.text(), document.clone(), running.word_ranges().to_vec())
-            }
-            _ => document.clone().into(),
-        },
-        (None, Some(turns)) => Input::turns(turns.iter().cloned()),
-        (None, None) if is_markdown || record.is_markdown() => Input::markdown(text),
-        (None, None) => Input::text(text),
-    };
-    input.with_id(record.id())
 }

@@ -22,6 +22,7 @@ pub enum Target {
     /// One self-contained page; for labelled input it marks the errors
     Html,
     /// The input's keys, with e2e-coref's `predicted_clusters`
+    #[value(alias = "jsonl")]
     Jsonlines,
     /// CoNLL-2012
     Conll,
@@ -32,7 +33,7 @@ pub enum Target {
 pub enum Sink<'a> {
     Text { output: &'a mut Output, is_first: bool },
     Json(&'a mut Output),
-    Resolved(&'a mut Output, RewriteOptions),
+    Resolved { output: &'a mut Output, options: RewriteOptions, is_mid_line: bool },
     Html(Viewer<&'a mut Output>),
     Corpus(Box<Writer<&'a mut Output>>),
 }
@@ -49,7 +50,9 @@ impl<'a> Sink<'a> {
         let format = match target {
             Target::Text => return Ok(Self::Text { output, is_first: true }),
             Target::Json => return Ok(Self::Json(output)),
-            Target::Resolved => return Ok(Self::Resolved(output, rewrite)),
+            Target::Resolved => {
+                return Ok(Self::Resolved { output, options: rewrite, is_mid_line: false });
+            }
             Target::Html => return Ok(Self::Html(Viewer::new(output, "Coreference")?)),
             Target::Jsonlines => Format::JsonLines,
             Target::Conll => Format::Conll,
@@ -65,8 +68,11 @@ impl<'a> Sink<'a> {
                 output.write_all(format!("{gap}{}", listing(record.id(), found)).as_bytes())?;
             }
             Self::Json(output) => output.write_all((record.to_json(found)? + "\n").as_bytes())?,
-            Self::Resolved(output, options) => {
-                output.write_all(resolved(&record, found, *options)?.as_bytes())?
+            Self::Resolved { output, options, is_mid_line } => {
+                let text = resolved(&record, found, *options)?;
+                output.write_all(if *is_mid_line { b"\n" } else { b"" })?;
+                output.write_all(text.as_bytes())?;
+                *is_mid_line = !text.is_empty() && !text.ends_with('\n');
             }
             Self::Html(viewer) => {
                 let key = record.document().map(|document| document.clusters());

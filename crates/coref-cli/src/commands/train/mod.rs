@@ -4,6 +4,7 @@ mod data;
 mod progress;
 mod settings;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -67,6 +68,9 @@ impl Args {
             config.training.adversary = self.data.has_unlabelled().then(AdversaryConfig::default);
             if self.init.is_some() { config.for_fine_tuning() } else { config }
         })?;
+        if self.init.is_some() && config.model != Config::small().model {
+            bail!("--init keeps the model's architecture, so --config cannot change `model`");
+        }
         if let Some(checkpoint) = self.encoder.clone().filter(|_| self.init.is_none()) {
             let transformer = config.model.words.transformer.as_mut();
             transformer
@@ -81,7 +85,13 @@ impl Args {
 pub fn run(args: Args) -> Result<()> {
     let config = args.config()?;
     let Some(out) = args.out.as_ref().filter(|_| !args.print_config) else {
-        return Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&config)?)?);
+        let printed = match args.init {
+            Some(_) => {
+                serde_json::to_string_pretty(&BTreeMap::from([("training", config.training)]))
+            }
+            None => serde_json::to_string_pretty(&config),
+        };
+        return Ok(writeln!(std::io::stdout(), "{}", printed?)?);
     };
     let mut trainer = Trainer::new(config, args.data.read()?)
         .threads(args.hardware.threads())
