@@ -16,6 +16,9 @@ const REWRITE_PRECISION: f64 = 0.85;
 /// Fewer say too little of that share.
 const LEAST_REPLACEMENTS: usize = 40;
 
+/// In short texts F1 barely moves up to this, and a link with a low score serves better than none.
+const OPENING_DISCOUNT: f32 = 1.5;
+
 /// Nearest to the trained value first, so that it wins a tie.
 const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
 
@@ -50,6 +53,7 @@ pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingCon
     let attempt = |dummy_score: f32| -> Result<_> {
         let mut settings = model.config().decoding.clone();
         (settings.dummy_score, settings.calibration) = (dummy_score, [1.0, 0.0]);
+        settings.opening_discount = OPENING_DISCOUNT;
         let predictions = predict(model, &settings, documents)?;
         Ok((score_predictions(documents, &predictions), settings, predictions))
     };

@@ -218,6 +218,9 @@ pub struct PairConfig {
 pub struct DecodingConfig {
     /// The score that a link must beat.
     pub dummy_score: f32,
+    /// How much less it need be for he, she, it and they in a text's first 100 words.
+    #[serde(default)]
+    pub opening_discount: f32,
     /// Whether a span joins the cluster with the most probability, rather than its best antecedent's.
     pub by_cluster: bool,
     /// The slope and intercept that turn a link's log odds into calibrated ones.

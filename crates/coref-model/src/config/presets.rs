@@ -59,6 +59,7 @@ impl ModelConfig {
             },
             decoding: DecodingConfig {
                 dummy_score: 0.0,
+                opening_discount: 0.0,
                 by_cluster: false,
                 calibration: [1.0, 0.0],
                 gender_agreement: false,

@@ -56,6 +56,7 @@ impl ModelConfig {
         within("spans.keep_ratio", spans.keep_ratio, 0.01..=2.0)?;
         within("spans.keep_extra", spans.keep_extra, 0..=MAX_SIZE)?;
         within("decoding.dummy_score", decoding.dummy_score, -100.0..=100.0)?;
+        within("decoding.opening_discount", decoding.opening_discount, -100.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[0], 0.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[1], -100.0..=100.0)?;
         within("decoding.window", decoding.window, 1..=65_536)?;

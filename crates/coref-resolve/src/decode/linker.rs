@@ -6,6 +6,9 @@ use coref_model::config::DecodingConfig;
 use super::agreement::Traits;
 use super::{Chain, Link};
 
+/// The words in which [`DecodingConfig::opening_discount`] holds.
+const OPENING_WORDS: usize = 100;
+
 /// What was decided for one kept span. Spans are known by their ordinals.
 struct Decision {
     span: Span,
@@ -75,8 +78,12 @@ impl<'a> Linker<'a> {
     ) {
         let mut decision =
             Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, traits };
-        if let Some((offer, score)) =
-            self.choose(traits, antecedents, scores).filter(|&(_, score)| score >= self.threshold)
+        let is_discounted = traits.is_third_person && span.first() < OPENING_WORDS;
+        let discount = if is_discounted { self.settings.opening_discount } else { 0.0 };
+        let dummy_score = self.settings.dummy_score - discount;
+        if let Some((offer, score)) = self
+            .choose(traits, dummy_score, antecedents, scores)
+            .filter(|&(_, score)| score >= self.threshold)
         {
             decision =
                 Decision { antecedent: Some(offer.best.1), score, root: offer.root, ..decision };
@@ -90,11 +97,11 @@ impl<'a> Linker<'a> {
     fn choose(
         &self,
         traits: Traits,
+        dummy_score: f32,
         antecedents: impl Iterator<Item = usize>,
         scores: &[f32],
     ) -> Option<(Offer, f32)> {
-        let DecodingConfig { dummy_score, by_cluster, calibration: [slope, intercept], .. } =
-            *self.settings;
+        let DecodingConfig { by_cluster, calibration: [slope, intercept], .. } = *self.settings;
         let top = scores.iter().copied().fold(dummy_score, f32::max);
         let mut offers: Vec<Offer> = Vec::new();
         // Antecedents far below the best carry no weight that `f32` would keep.
@@ -210,6 +217,21 @@ mod tests {
             links(&linker.into_chains()),
             [[(0, None), (2, Some(0))], [(1, None), (3, Some(0))]]
         );
+    }
+
+    #[test]
+    fn only_an_early_pronoun_gets_the_discount() {
+        let mut settings = ModelConfig::lee2017().decoding;
+        settings.opening_discount = 2.0;
+        for (is_third_person, word, score, clusters) in
+            [(true, 1, -1.0, 1), (true, 1, -3.0, 0), (false, 1, -1.0, 0), (true, 100, -1.0, 0)]
+        {
+            let mut linker = Linker::new(&settings, 0.0);
+            let traits = Traits { is_third_person, ..Traits::default() };
+            linker.decide(Span::new(0, 0).unwrap(), Traits::default(), 0..0, &[]);
+            linker.decide(Span::new(word, word).unwrap(), traits, 0..1, &[score]);
+            assert_eq!(linker.into_chains().len(), clusters);
+        }
     }
 
     #[test]
