@@ -41,14 +41,6 @@ fn small_on_ontogum() {
 }
 
 #[test]
-#[ignore = "needs COREF_DATA"]
-fn small_open_on_ontogum() {
-    let resolver = Resolver::builder().model(ModelSource::SmallOpen).build().unwrap();
-    let found = score(&resolver, ontogum_test().documents().unwrap());
-    assert!(found >= 58.0, "{found}");
-}
-
-#[test]
 #[ignore = "needs COREF_DATA, and downloads RoBERTa"]
 fn base_beats_small() {
     let key: Vec<Document> = ontogum_test().documents().unwrap().into_iter().step_by(6).collect();

@@ -80,11 +80,7 @@ impl Subject {
     fn loss(&self, is_labelled: bool) -> Tensor {
         let lesson = Lesson {
             passage: Passage::new(&self.document, 0..self.document.words().len()),
-            gold: is_labelled.then(|| Gold {
-                clusters: self.document.clusters(),
-                mentions: &[],
-                is_complete: true,
-            }),
+            gold: is_labelled.then(|| Gold { clusters: self.document.clusters(), mentions: &[] }),
             scheme: 0,
             genre: Some("nw"),
             show_speakers: true,

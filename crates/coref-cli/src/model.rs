@@ -9,7 +9,7 @@ use coref::{Device, ModelSource, Resolver};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
-    /// `small`, `small-open`, `base`, or a folder that `coref train` wrote
+    /// `small`, `base`, or a folder that `coref train` wrote
     #[arg(long, default_value = "small", value_name = "NAME|DIR")]
     model: ModelSource,
 

@@ -65,7 +65,7 @@ fn bad_files_models_and_usage_are_named() {
     std::fs::write(folder.path("latin.txt"), b"Fine.\nZo\xeb").unwrap();
     folder.run("resolve a.txt none.txt").assert_fails(1, "none.txt");
     folder.run("resolve latin.txt").assert_fails(1, "latin.txt:2");
-    folder.run("resolve a.txt --model none").assert_fails(1, "small-open");
+    folder.run("resolve a.txt --model none").assert_fails(1, "small and base");
     folder.run("resolve a.txt --model .").assert_fails(1, "config.json");
     std::fs::write(folder.path("wide.txt"), b"H\0i\0").unwrap();
     folder.run("resolve wide.txt").assert_fails(1, "UTF-16");

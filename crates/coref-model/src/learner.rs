@@ -54,8 +54,6 @@ pub struct Gold<'a> {
     pub clusters: &'a [Cluster],
     /// More mentions, such as singletons, with their entity types.
     pub mentions: &'a [Cluster],
-    /// Whether a span that is in neither list is known to be no mention.
-    pub is_complete: bool,
 }
 
 /// One passage to learn from.
@@ -141,7 +139,7 @@ impl Learner {
         let (candidates, spans) = finder.find(passage, &encoded, noise)?;
         let mentions = lesson.gold.map(|gold| self.mention_types(gold));
         if let Some(mentions) = &mentions {
-            if weights.mentions > 0.0 && lesson.gold.is_some_and(|gold| gold.is_complete) {
+            if weights.mentions > 0.0 {
                 add(weights.mentions, mention_loss(passage, &candidates, mentions)?)?;
             }
             if let (Some(head), Some(tags)) = (&self.tag_head, passage.column(POS_TAGS)) {

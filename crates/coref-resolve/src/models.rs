@@ -7,28 +7,16 @@ use coref_model::{Model, Sources};
 use crate::{Error, ErrorKind};
 
 /// Which model to use. Each named model needs the cargo feature of its name.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ModelSource {
     /// `small`: the built-in model, which needs no network and no files.
+    #[default]
     Small,
-    /// `small-open`: the same, trained only on text whose licences allow commercial use.
-    SmallOpen,
     /// `base`: the accurate model. It fetches FacebookAI/roberta-base, 500 MB, on first use.
     Base,
     /// A folder that `coref train` wrote.
     Folder(PathBuf),
-}
-
-/// `small`, or `small-open` in a build that has only that.
-impl Default for ModelSource {
-    fn default() -> Self {
-        if cfg!(all(feature = "small-open", not(feature = "small"))) {
-            Self::SmallOpen
-        } else {
-            Self::Small
-        }
-    }
 }
 
 /// A model's name, or else a folder. Write `./small` for a folder that has a model's name.
@@ -38,7 +26,6 @@ impl FromStr for ModelSource {
     fn from_str(name: &str) -> Result<Self, Infallible> {
         Ok(match name {
             "small" => Self::Small,
-            "small-open" => Self::SmallOpen,
             "base" => Self::Base,
             folder => Self::Folder(folder.into()),
         })
@@ -60,7 +47,7 @@ macro_rules! shipped {
 pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
     let (name, files): (&str, Option<[&[u8]; 2]>) = match source {
         ModelSource::Folder(folder) if !folder.is_dir() => {
-            let cause = "it is no folder, and the named models are small, small-open and base";
+            let cause = "it is no folder, and the named models are small and base";
             return Err(Error::new(
                 ErrorKind::Model,
                 format_args!("{}: {cause}", folder.display()),
@@ -68,7 +55,6 @@ pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
         }
         ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
         ModelSource::Small => shipped!("small", coref_weights_small),
-        ModelSource::SmallOpen => shipped!("small-open", coref_weights_small_open),
         ModelSource::Base => shipped!("base", coref_weights_base),
     };
     let absent = || {
@@ -78,7 +64,7 @@ pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
     Ok(Model::embedded(config, weights, table, vocabulary, sources)?)
 }
 
-#[cfg(feature = "words")]
+#[cfg(feature = "small")]
 static WORDS: [&[u8]; 2] = [coref_weights_words::TABLE, coref_weights_words::VOCABULARY];
-#[cfg(not(feature = "words"))]
+#[cfg(not(feature = "small"))]
 static WORDS: [&[u8]; 2] = [&[], &[]];

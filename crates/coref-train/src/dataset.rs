@@ -17,13 +17,11 @@ pub struct Example {
     pub mentions: Vec<Cluster>,
     /// The name of its annotation scheme, if that is not the one that the model should output.
     pub scheme: Option<String>,
-    /// Whether the clusters are another model's output. They then teach links, but not which spans are mentions.
-    pub model_labelled: bool,
 }
 
 impl From<Document> for Example {
     fn from(document: Document) -> Self {
-        Self { document, mentions: Vec::new(), scheme: None, model_labelled: false }
+        Self { document, mentions: Vec::new(), scheme: None }
     }
 }
 

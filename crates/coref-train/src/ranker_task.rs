@@ -74,7 +74,7 @@ impl RankerTask<'_> {
     }
 
     fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Vec<Lesson<'_>> {
-        let (training, Example { document, mentions, scheme, model_labelled }) =
+        let (training, Example { document, mentions, scheme }) =
             (&self.config.training, self.example(step));
         let range = excerpt(document, self.config, rng);
         let ranges = if rng.random_bool(training.fragments) {
@@ -88,11 +88,7 @@ impl RankerTask<'_> {
             (rng.random_bool(training.hide_genre), rng.random_bool(training.hide_speakers));
         let lesson = |range| Lesson {
             passage: Passage::new(document, range),
-            gold: Some(Gold {
-                clusters: document.clusters(),
-                mentions,
-                is_complete: !model_labelled,
-            }),
+            gold: Some(Gold { clusters: document.clusters(), mentions }),
             scheme: schemes
                 .iter()
                 .position(|name| Some(name) == scheme.as_ref())

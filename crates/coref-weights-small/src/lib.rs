@@ -1,8 +1,8 @@
 //! The weights of `small`. Reached through `coref`; data alone.
 //!
-//! They were trained on GUM (Zeldes 2017), five of whose genres are licensed for non-commercial
-//! use only, on LitBank (Bamman, Lewke and Mansoor 2020), and on text that `base` labelled.
-//! The project's `docs/models.md` gives the data, its terms and the scores.
+//! They were trained on the ten genres of GUM (Zeldes 2017) whose licences allow commercial use,
+//! and on LitBank (Bamman, Lewke and Mansoor 2020). The project's `docs/models.md` gives the data,
+//! its terms and the scores.
 
 #![no_std]
 

@@ -1,4 +1,4 @@
-//! The word table of the built-in models. Reached through `coref`; data alone.
+//! The word table of the built-in model. Reached through `coref`; data alone.
 //!
 //! It is the input embeddings of sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0), centred,
 //! reduced to 192 dimensions and rounded to 8 bits, with that model's vocabulary.

@@ -29,9 +29,8 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `small` (default) | The built-in model. Some of its training text is licensed for non-commercial use only |
-//! | `small-open` | The same, trained without that text. With `default-features = false`, [`Resolver::new`] uses it |
-//! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use |
+//! | `small` (default) | The built-in model |
+//! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use. Its weights are for non-commercial use |
 //! | `download` | Fetching a model's pretrained encoder from Hugging Face |
 //! | `cuda` | [`Device::Cuda`]. Building needs `nvcc` |
 //! | `corpus` | The modules `corpus`, which reads and writes corpus formats, and `metrics`, which scores |

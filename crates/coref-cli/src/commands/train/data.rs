@@ -29,10 +29,6 @@ pub struct DataArgs {
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     other_scheme: Vec<PathBuf>,
 
-    /// The same, for the output of `coref resolve` with a stronger model
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    distil: Vec<PathBuf>,
-
     /// Text of the target domain, for the domain adversary
     #[arg(long, value_name = "FILE", num_args = 1..)]
     unlabelled: Vec<PathBuf>,
@@ -72,13 +68,6 @@ impl DataArgs {
         for (path, number) in self.other_scheme.iter().zip(1..) {
             for mut example in self.examples(path, Split::Train)? {
                 example.scheme = Some(format!("other {number}"));
-                data.extra.push(example);
-            }
-        }
-        for path in &self.distil {
-            for document in self.documents(path, |record| Ok(record.into_response()?))? {
-                let mut example = Example::from(document);
-                example.model_labelled = true;
                 data.extra.push(example);
             }
         }

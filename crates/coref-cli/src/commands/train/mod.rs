@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     settings: SettingsArgs,
 
-    /// Fine-tune this model: `small`, `small-open`, `base`, or a folder
+    /// Fine-tune this model: `small`, `base`, or a folder
     #[arg(long, value_name = "NAME|DIR", conflicts_with_all = ["preset", "vectors", "embeddings"])]
     init: Option<ModelSource>,
 
