@@ -144,7 +144,7 @@ fn leaves_blank(sentences: &[Vec<Row>]) -> bool {
         let mut plain = sentences.iter().flatten().filter(|row| !row.has_brackets()).peekable();
         let ends_empty = |row: &Row| {
             row.line.ends_with('\t')
-                && (row.cells.len() >= FULL_WIDTH || !is_placeholder(row.last()))
+                && (row.cells.len() + 1 >= FULL_WIDTH || !is_placeholder(row.last()))
         };
         plain.peek().is_some() && plain.all(ends_empty)
     })

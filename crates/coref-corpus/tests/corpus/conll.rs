@@ -192,3 +192,12 @@ fn what_does_not_fit_is_told() {
     assert_eq!(document(&written, Conll).words(), ["New_York", "_", "grew", "fast"]);
     assert_eq!(write(&[given.clone().into(), given.into()], Conll).1.len(), 6 + 4);
 }
+
+#[test]
+fn a_blank_last_cell_counts_where_no_row_has_a_mention() {
+    let row = |blanks: usize| format!("d\t0\t0\tHi\t{}", "_\t".repeat(blanks));
+    for (first, second) in [(7, 7), (7, 8), (8, 7), (8, 9)] {
+        let text = framed(&format!("{}\n\n{}\n", row(first), row(second)));
+        assert_eq!(records(&text, Conll)[0].document().unwrap().words(), ["Hi", "Hi"]);
+    }
+}

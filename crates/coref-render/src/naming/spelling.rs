@@ -66,7 +66,9 @@ impl Names<'_> {
             }
             match self.inner_name(word, place, outer)? {
                 Some(inner) => name.push_str(&inner),
-                None if at == 0 && phrase.lower_first => name.push_str(self.words.folded(word)),
+                None if at == 0 && phrase.lower_first => {
+                    name.push_str(&unwrapped(self.words.folded(word)))
+                }
                 None => name.push_str(&unwrapped(self.words.written(word))),
             }
         }

@@ -280,6 +280,20 @@ fn the_threshold_holds_for_the_pronoun_and_its_name() {
 }
 
 #[test]
+fn a_line_break_inside_any_word_stays_out_of_the_name() {
+    for (words, expected) in
+        [(["The", "sea-\nbird"], "the sea-bird"), (["Sea-\nbird", "eggs"], "sea-bird eggs")]
+    {
+        let words = [words[0], words[1], "fell"];
+        let (text, document) = (words.join(" "), Document::new("d", [words]));
+        let ranges = words.map(|word| text.find(word).map(|at| at..at + word.len()).unwrap());
+        let clusters = [cluster(&[(0, 1)])];
+        let entities = Annotated::new(&text, &document, &ranges, &clusters).unwrap().entities();
+        assert_eq!(entities[0].name.as_deref().map(str::to_lowercase).as_deref(), Some(expected));
+    }
+}
+
+#[test]
 fn no_name_crosses_an_unlikely_link() {
     let mut given = Given::new(
         "{1 Ann} left. {2 Mira} came. {2 She} sat. {2@0.3 She} ate. {2 She} ran. {2@0.3 Edda} sang. {2 She} bowed.",
