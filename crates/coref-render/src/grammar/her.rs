@@ -20,7 +20,8 @@ impl Words<'_> {
 
         let opens_mention = self.mentions_from(her).any(|mention| mention.span.width() > 1);
         let opens_compound = second == "-" && self.touches_previous(her + 2);
-        let opens_code = gap.trim_start().starts_with('`');
+        // Bounded, since a "her" inside a name is read again for each pronoun that it replaces.
+        let opens_code = gap.chars().take(64).find(|c| !c.is_whitespace()) == Some('`');
         if (opens_mention && !matches!(next, "and" | "or" | ",")) || next == "own" {
             return Case::Possessive;
         }
