@@ -7,6 +7,9 @@ use super::{COLUMNS, GENRE, GLOBAL_ENTITY, SPEAKER, Source, text, unescape};
 use crate::input::{Input, Passage};
 use crate::{Document, Error, Record, Warning, name, record};
 
+/// Every later document of the file reads `# global.Entity` again.
+const MAX_DECLARATION_BYTES: usize = 1024;
+
 pub(crate) struct Parser<'a> {
     input: Input<'a>,
     /// The first block of the next document, read in finding the end of the last.
@@ -28,6 +31,11 @@ impl<'a> Parser<'a> {
         let location = passage.start().clone();
         let mut comments = passage.lines().filter_map(|(_, line)| comment(line));
         if let Some((_, declaration)) = comments.find(|(key, _)| *key == GLOBAL_ENTITY) {
+            if declaration.len() > MAX_DECLARATION_BYTES {
+                return Err(location.error(format_args!(
+                    "`# global.Entity` is longer than the limit of {MAX_DECLARATION_BYTES} bytes"
+                )));
+            }
             self.declaration = Some(declaration.to_owned());
         }
         drop(comments);

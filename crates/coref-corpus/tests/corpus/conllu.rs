@@ -176,3 +176,11 @@ fn columns_have_a_limit() {
         error(&written.replace("columns =", "columns = more"), Conllu).contains("the limit of")
     );
 }
+
+#[test]
+fn an_overlong_declaration_is_refused() {
+    let row = "1\tHi\t_\t_\t_\t_\t_\t_\t_\t_";
+    let text = |fields| format!("# global.Entity = eid{}\n{row}\n\n", "-other".repeat(fields));
+    assert_eq!(document(&text(100), Conllu).words(), ["Hi"]);
+    assert!(error(&text(200), Conllu).contains("1024 bytes"));
+}
