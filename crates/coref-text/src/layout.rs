@@ -157,7 +157,9 @@ impl Line<'_> {
 
 /// The bullet or number that opens a list item: `-`, `•`, `3.`, `2.1.`, `b)` or `(b)`.
 pub(crate) fn list_marker(text: &str) -> Option<&str> {
-    let marker = prefix(text, |c| !is_space(c));
+    // Bounded, since a block's first line is read again for each later one.
+    let end = text.char_indices().take(32).find(|&(_, c)| is_space(c))?.0;
+    let marker = &text[..end];
     let is_number = |label: &str| {
         (1..=2).contains(&label.len()) && label.bytes().all(|byte| byte.is_ascii_digit())
     };
@@ -169,5 +171,5 @@ pub(crate) fn list_marker(text: &str) -> Option<&str> {
     } else {
         matches!(marker, "-" | "*" | "+" | "•" | "◦" | "▪" | "‣" | "●" | "·")
     };
-    (is_marker && marker.len() < text.len()).then_some(marker)
+    is_marker.then_some(marker)
 }
