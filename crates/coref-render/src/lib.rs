@@ -21,7 +21,7 @@
 //! |---|---|
 //! | name each cluster | [`Annotated::entities`] |
 //! | replace pronouns by those names | [`Annotated::rewrite`] |
-//! | keep mentions out of code and markup | [`markdown_prose`], [`markdown_markup`], [`blank`] |
+//! | keep mentions out of code and markup | [`markdown_prose`], [`blank`] |
 //! | write a page | [`HtmlWriter`] |
 
 mod annotated;
@@ -35,6 +35,6 @@ mod rewrite;
 pub use annotated::Annotated;
 pub use error::Error;
 pub use html::HtmlWriter;
-pub use markdown::{blank, markdown_markup, markdown_prose};
+pub use markdown::{blank, markdown_prose};
 pub use naming::Entity;
 pub use rewrite::{Edit, RewriteOptions, Rewritten};

@@ -39,7 +39,8 @@ impl Prepared {
         skipped: &[Range<usize>],
     ) -> Result<Self, Error> {
         check_size(text.len(), MAX_TEXT_BYTES, "bytes")?;
-        let mut visible = is_markdown.then(|| markdown_prose(&text));
+        let mut visible =
+            is_markdown.then(|| markdown_prose(&text)).transpose().map_err(invalid)?;
         if !skipped.is_empty() {
             visible = Some(blank(visible.as_ref().unwrap_or(&text), skipped).map_err(invalid)?);
         }
@@ -57,7 +58,8 @@ impl Prepared {
             let start = text.len();
             text.push_str(turn.text());
             turn_ranges.push(start..text.len());
-            let prose = is_markdown.then(|| markdown_prose(turn.text()));
+            let prose =
+                is_markdown.then(|| markdown_prose(turn.text())).transpose().map_err(invalid)?;
             let (part, ranges) = coref_text::tokenize(prose.as_deref().unwrap_or(turn.text()))
                 .map_err(invalid)?
                 .into_parts();

@@ -30,7 +30,7 @@ impl Given {
     }
 
     fn markdown(marked: &str) -> Self {
-        Self::with_prose(marked, markdown_prose)
+        Self::with_prose(marked, |text| markdown_prose(text).unwrap())
     }
 
     fn with_prose(mut marked: &str, prose: fn(&str) -> String) -> Self {

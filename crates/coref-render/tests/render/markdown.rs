@@ -1,4 +1,4 @@
-use coref_render::{blank, markdown_markup};
+use coref_render::{Error, blank};
 
 use crate::*;
 
@@ -35,9 +35,7 @@ fn only_prose_is_left() {
         ("**Mira**'s bike broke.", "Mira 's bike broke ."),
         ("", ""),
     ] {
-        assert_eq!(sentences(&markdown_prose(markdown)), expected, "{markdown}");
-        let blanked = blank(markdown, &markdown_markup(markdown)).unwrap();
-        assert_eq!(sentences(&blanked), expected, "{markdown}");
+        assert_eq!(sentences(&markdown_prose(markdown).unwrap()), expected, "{markdown}");
     }
 }
 
@@ -45,7 +43,7 @@ fn only_prose_is_left() {
 fn no_sentence_runs_across_cells_or_items() {
     let markdown = "| Who | did |\n|---|---|\n| Mira | left |\n\n- one of the\n- other";
     assert_eq!(
-        sentences(&markdown_prose(markdown)),
+        sentences(&markdown_prose(markdown).unwrap()),
         "Who | did | Mira | left | one of the | other"
     );
 }
@@ -69,4 +67,24 @@ fn markup_is_neither_copied_nor_lost() {
 fn a_callers_ranges_are_blanked() {
     assert_eq!(blank("Zoë left us", &[7..9, 0..4, 5..8, 6..7]).unwrap(), "          us");
     assert!(blank("Zoë", &[0..1, 0..3]).is_err());
+}
+
+#[test]
+fn blocks_may_nest_deep_but_not_without_end() {
+    let refused_line = |text: String| match markdown_prose(&text) {
+        Err(Error::MarkdownTooDeep { line, .. }) => Some(line),
+        other => other.map(|_| None).unwrap(),
+    };
+    for marker in [">", "> ", "- ", "+\t", "* ", "1. ", "12) ", "> - ", "[^a]: > "] {
+        for (start, line) in [("", 1), ("\u{FEFF}", 1), ("Hi\r\n\r\n", 3), ("Hi\r", 1)] {
+            let nested = |depth| format!("{start}{}Mira left.", marker.repeat(depth));
+            assert_eq!(refused_line(nested(50)), None, "{marker}");
+            assert_eq!(refused_line(nested(100_000)), Some(line), "{marker}");
+        }
+    }
+    let stairs = |step: &str| (0..200).map(|at| step.repeat(at) + "-\n").collect();
+    assert_eq!([stairs("  "), stairs("\t")].map(refused_line), [Some(129), Some(65)]);
+    for flat in ["- ", "* ", "-", " ", "1.", "[^a]"] {
+        assert_eq!(refused_line(flat.repeat(1000)), None, "{flat}");
+    }
 }

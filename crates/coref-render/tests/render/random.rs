@@ -1,6 +1,5 @@
 //! What must hold for any text and any clusters.
 
-use coref_render::{blank, markdown_markup};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -77,14 +76,10 @@ fn the_page_has_the_whole_text_and_every_mention() {
 #[test]
 fn prose_keeps_every_offset() {
     for Given { text, .. } in cases() {
-        let (prose, blanked) =
-            (markdown_prose(&text), blank(&text, &markdown_markup(&text)).unwrap());
-        assert_eq!((prose.len(), blanked.len()), (text.len(), text.len()));
-        for ((old, new), other) in text.bytes().zip(prose.bytes()).zip(blanked.bytes()) {
-            assert!(
-                (old == new && old == other)
-                    || (new.is_ascii_whitespace() && other.is_ascii_whitespace())
-            );
+        let prose = markdown_prose(&text).unwrap();
+        assert_eq!(prose.len(), text.len());
+        for (old, new) in text.bytes().zip(prose.bytes()) {
+            assert!(old == new || new.is_ascii_whitespace());
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Which bytes of a Markdown text are prose?
 
+mod nesting;
+
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -34,40 +36,26 @@ pub fn blank(text: &str, ranges: &[Range<usize>]) -> Result<String, Error> {
     Ok(blanked)
 }
 
-/// The byte ranges of a Markdown text that hold no mentions, in order: code, maths, link targets,
-/// images, front matter, HTML and all other markup.
-///
-/// Line breaks between blocks are in no range, so [`blank`] keeps blocks apart. Those inside a
-/// paragraph are, so it puts each paragraph on one line.
-pub fn markdown_markup(text: &str) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
-    for Gap { bytes, parts_blocks } in gaps(text) {
-        let mut start = bytes.start;
-        for piece in text[bytes].split(|c| parts_blocks && matches!(c, '\n' | '\r')) {
-            ranges.extend((!piece.is_empty()).then_some(start..start + piece.len()));
-            start += piece.len() + 1;
-        }
-    }
-    ranges
-}
-
 /// The prose of a Markdown text, ready to be cut into words, with every byte at its old offset.
 ///
-/// It is the text with its [markup](markdown_markup) blanked, except that line breaks fill all the
-/// space between blocks, so that no sentence runs from one list item or table cell into the next.
+/// Code, maths, link targets, images, front matter, HTML and all other markup become spaces. Line
+/// breaks fill the space between blocks, so that no sentence runs from one list item or table cell
+/// into the next. Quotations and lists that nest too deep are an error.
 ///
 /// ```
-/// let prose = coref_render::markdown_prose("**Mira** wrote `it = 1` [here](it.md).");
+/// let prose = coref_render::markdown_prose("**Mira** wrote `it = 1` [here](it.md).")?;
 /// assert_eq!(prose, "  Mira   wrote           here        .");
+/// # Ok::<(), coref_render::Error>(())
 /// ```
-pub fn markdown_prose(text: &str) -> String {
+pub fn markdown_prose(text: &str) -> Result<String, Error> {
+    nesting::check(text)?;
     let mut prose = String::with_capacity(text.len());
     for Gap { bytes, parts_blocks } in gaps(text) {
         prose.push_str(&text[prose.len()..bytes.start]);
         prose.extend(std::iter::repeat_n(if parts_blocks { '\n' } else { ' ' }, bytes.len()));
     }
     prose.push_str(&text[prose.len()..]);
-    prose
+    Ok(prose)
 }
 
 /// What lies between two stretches of prose.

@@ -1,0 +1,48 @@
+//! The limit on nested blocks. The parser's work on each line grows with their depth, and it reads
+//! the whole text before it reports any, so the depth is bounded beforehand.
+
+use crate::Error;
+
+/// The last column in which a block may open. Each level of nesting takes at least one.
+const MAX_COLUMN: usize = 256;
+const TAB_WIDTH: usize = 4;
+
+pub(super) fn check(text: &str) -> Result<(), Error> {
+    let mut lines = text.trim_start_matches('\u{FEFF}').split('\n');
+    match lines.position(|line| line.split('\r').any(is_too_deep)) {
+        Some(index) => Err(Error::MarkdownTooDeep { line: index + 1, limit: MAX_COLUMN }),
+        None => Ok(()),
+    }
+}
+
+fn is_too_deep(line: &str) -> bool {
+    let (mut rest, mut column) = (line, 1);
+    loop {
+        let text = rest.trim_start_matches([' ', '\t']);
+        let indent = rest[..rest.len() - text.len()].bytes();
+        column += indent.map(|byte| if byte == b'\t' { TAB_WIDTH } else { 1 }).sum::<usize>();
+        let Some(after) = after_marker(text) else { return false };
+        if column > MAX_COLUMN {
+            return !is_rule(line);
+        }
+        (rest, column) = (after, column + 1);
+    }
+}
+
+/// What follows the marker of a quotation, list item or footnote, if the text starts with one.
+fn after_marker(text: &str) -> Option<&str> {
+    if let Some(label) = text.strip_prefix("[^") {
+        return label.split_once("]:").map(|(_, after)| after);
+    }
+    let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let signs: &[char] = if unnumbered.len() < text.len() { &['.', ')'] } else { &['-', '+', '*'] };
+    let item = unnumbered.strip_prefix(signs);
+    let item = item.filter(|after| after.is_empty() || after.starts_with(char::is_whitespace));
+    item.or(text.strip_prefix('>'))
+}
+
+/// Whether the line is `- - -` or `* * *`, of any length.
+fn is_rule(line: &str) -> bool {
+    let signs = || line.chars().filter(|c| !matches!(c, ' ' | '\t'));
+    signs().count() >= 3 && (signs().all(|c| c == '-') || signs().all(|c| c == '*'))
+}
