@@ -49,11 +49,11 @@ impl InputArgs {
         let paths = if paths.is_empty() { &standard_input } else { paths };
         let open = |path: &PathBuf| {
             self.options().open(path).map_err(|error| {
-                let is_unnamed = self.from.or(Format::from_path(path)).is_none()
-                    && self.split.is_none()
-                    && error.io_kind().is_none()
-                    && !path.is_dir();
-                if is_unnamed { anyhow!("{error} with --from") } else { error.into() }
+                if error.is_unknown_format() {
+                    anyhow!("{error} with --from")
+                } else {
+                    error.into()
+                }
             })
         };
         let readers = paths.iter().map(open).collect::<Result<_>>()?;

@@ -38,6 +38,11 @@ impl Location {
         Error { location: Some(self.clone()), ..Error::io(error) }
     }
 
+    pub(crate) fn unknown_format(&self) -> Error {
+        let cause = "its extension is none of .txt, .md, .jsonl, .jsonlines, .conll, .conllu and .mmax, so its format must be named";
+        Error { kind: Kind::UnknownFormat, ..self.error(cause) }
+    }
+
     pub(crate) fn warning(&self, cause: impl fmt::Display) -> Warning {
         Warning { location: Some(self.clone()), cause: cause.to_string() }
     }
@@ -59,16 +64,23 @@ impl fmt::Display for Location {
 pub struct Error {
     location: Option<Location>,
     cause: String,
-    io_kind: Option<io::ErrorKind>,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Kind {
+    Io(io::ErrorKind),
+    UnknownFormat,
+    Other,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { location: None, cause: cause.to_string(), io_kind: None }
+        Self { location: None, cause: cause.to_string(), kind: Kind::Other }
     }
 
     pub(crate) fn io(error: io::Error) -> Self {
-        Self { io_kind: Some(error.kind()), ..Self::new(error) }
+        Self { kind: Kind::Io(error.kind()), ..Self::new(error) }
     }
 
     /// Where the fault lies. A failure to write has no location.
@@ -78,7 +90,12 @@ impl Error {
 
     /// The kind of the failure, if it was one of input or output, such as a closed pipe.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.io_kind
+        if let Kind::Io(kind) = self.kind { Some(kind) } else { None }
+    }
+
+    /// Whether a file's extension names no format, so that [`format`](crate::ReadOptions::format) must.
+    pub fn is_unknown_format(&self) -> bool {
+        self.kind == Kind::UnknownFormat
     }
 }
 

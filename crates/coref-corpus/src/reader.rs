@@ -83,8 +83,7 @@ impl ReadOptions {
         if is_stdin {
             return Ok(Reader::new(io::stdin(), path, format.unwrap_or(Format::Text)));
         }
-        let unknown = "its extension is none of .txt, .md, .jsonl, .jsonlines, .conll, .conllu and .mmax, so its format must be named";
-        let format = format.ok_or_else(|| location.error(unknown))?;
+        let format = format.ok_or_else(|| location.unknown_format())?;
         reader.queue.push_back((location, format, None));
         Ok(reader)
     }

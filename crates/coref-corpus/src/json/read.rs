@@ -72,9 +72,13 @@ impl Line<'_> {
             (_, Err(cause)) => return Err(error(cause)),
             (Ok(None), Ok(None)) => {
                 let turns = self.turns().map_err(error)?;
-                record.turns = Some(turns.ok_or_else(|| {
-                    location.error("the line has no `text`, `turns` or `sentences`")
-                })?);
+                let cause = match self.object.get(CLUSTERS) {
+                    Some(_) => {
+                        "the line has `clusters`, but not the `sentences` that jsonlines needs with them"
+                    }
+                    None => "the line has no `text`, `turns` or `sentences`",
+                };
+                record.turns = Some(turns.ok_or_else(|| location.error(cause))?);
             }
         }
         let (has_words, has_prediction) = (record.document.is_some(), record.prediction.is_some());
