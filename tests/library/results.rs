@@ -5,7 +5,7 @@ use super::*;
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let text = [STORY; 12].join(" ");
+    let text = [STORY; 150].join(" ");
     let [one, three] = [1, 3].map(|threads| {
         Resolver::builder().threads(threads).build().unwrap().resolve(&text).unwrap()
     });

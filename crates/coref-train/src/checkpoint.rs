@@ -61,9 +61,10 @@ impl State {
 
     /// A copy of the weights that later updates leave alone.
     pub fn snapshot(&self) -> Result<Tensors> {
+        let copy = |variable: &Var| variable.detach().copy().map_err(Error::new);
         self.variables
             .iter()
-            .map(|(name, (variable, _))| Ok((name.clone(), variable.detach().copy()?)))
+            .map(|(name, (variable, _))| Ok((name.clone(), copy(variable)?)))
             .collect()
     }
 
@@ -75,11 +76,12 @@ impl State {
             for (kind, values) in [("first", first), ("second", second)] {
                 tensors.insert(
                     format!("{kind}/{name}"),
-                    Tensor::from_slice(values, variable.shape(), &Device::Cpu)?,
+                    Tensor::from_slice(values, variable.shape(), &Device::Cpu)
+                        .map_err(Error::new)?,
                 );
             }
         }
-        let note = serde_json::to_string(&self.progress)?;
+        let note = serde_json::to_string(&self.progress).map_err(Error::new)?;
         Ok(files::write(path, &files::encode_tensors(&tensors, DType::F32, Some(note))?)?)
     }
 
@@ -107,8 +109,10 @@ impl State {
                 stored(kind)
                     .ok_or_else(|| fail(&format!("it is damaged: `{kind}/{name}` is missing")))
             };
-            let values = |kind: &str| Ok::<_, Error>(needed(kind)?.flatten_all()?.to_vec1()?);
-            variable.set(needed("current")?)?;
+            let values = |kind: &str| {
+                needed(kind)?.flatten_all().and_then(|flat| flat.to_vec1()).map_err(Error::new)
+            };
+            variable.set(needed("current")?).map_err(Error::new)?;
             *moments = Moments { first: values("first")?, second: values("second")? };
             if !progress.history.is_empty() {
                 self.best.insert(name.clone(), needed("best")?.clone());

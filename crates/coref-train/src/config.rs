@@ -79,6 +79,9 @@ pub struct Training {
     pub adversary: Option<AdversaryConfig>,
     /// The epochs of the tagger, where the model reads columns. With 0, input must bring its own.
     pub tagger_epochs: usize,
+    /// In fine-tuning, how many more of a transformer's layers get adapters.
+    #[serde(default)]
+    pub unfreeze: usize,
     /// Whether to choose the dummy's score and the calibration on dev afterwards.
     pub tune: bool,
 }
@@ -103,6 +106,7 @@ impl Config {
             losses: LossWeights::default(),
             adversary: None,
             tagger_epochs: 6,
+            unfreeze: 0,
             tune: false,
         };
         Self { format_version: FORMAT_VERSION, model: ModelConfig::lee2017(), training }
@@ -177,7 +181,7 @@ impl Config {
         let text = std::fs::read_to_string(path).map_err(|error| in_file(&error))?;
         let patch: serde_json::Value =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| in_file(&e))?;
-        let mut merged = serde_json::to_value(self)?;
+        let mut merged = serde_json::to_value(self).map_err(Error::new)?;
         // A length has one key, so a new one replaces the old instead of joining it.
         if let Some(length) = patch.pointer("/training/length") {
             merged["training"]["length"] = length.clone();

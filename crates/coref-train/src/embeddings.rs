@@ -23,14 +23,14 @@ pub(crate) fn word_table(checkpoint: &Checkpoint, sources: &Sources) -> Result<W
             path.display()
         )));
     };
-    let reduced = principal_components(rows, SIZE)?;
+    let reduced = principal_components(rows, SIZE).map_err(Error::new)?;
+    let (values, size) = (reduced.flatten_all().and_then(|flat| flat.to_vec1()), reduced.dims()[1]);
     let vocabulary = files::read(&folder.join("vocab.txt"))?;
-    let table =
-        WordTable::quantize(&reduced.flatten_all()?.to_vec1()?, reduced.dim(1)?, vocabulary);
+    let table = WordTable::quantize(&values.map_err(Error::new)?, size, vocabulary);
     table.map_err(|error| Error::new(format_args!("{}: {error}", folder.display())))
 }
 
-fn principal_components(rows: &Tensor, size: usize) -> Result<Tensor> {
+fn principal_components(rows: &Tensor, size: usize) -> candle_core::Result<Tensor> {
     let width = rows.dims2()?.1;
     let centred = rows.broadcast_sub(&rows.mean_keepdim(0)?)?;
     let columns = centred.t()?.contiguous()?;
@@ -43,7 +43,7 @@ fn principal_components(rows: &Tensor, size: usize) -> Result<Tensor> {
     let axes: Vec<f32> =
         eigen.eigenvectors.select_columns(&order).cast::<f32>().as_slice().to_vec();
     let axes = Tensor::from_vec(axes, (order.len(), width), rows.device())?.t()?;
-    Ok(sum_terms(vec![Term::dense(&centred, &Weights::new(axes))])?)
+    sum_terms(vec![Term::dense(&centred, &Weights::new(axes))])
 }
 
 #[cfg(test)]
@@ -51,7 +51,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn points_on_a_line_keep_their_distances_in_one_dimension() -> Result<()> {
+    fn points_on_a_line_keep_their_distances_in_one_dimension() -> candle_core::Result<()> {
         let points =
             Tensor::new(&[[1f32, 7., 1.], [4., 7., 5.], [7., 7., 9.]], &candle_core::Device::Cpu)?;
         let reduced: Vec<f32> =

@@ -37,11 +37,9 @@ macro_rules! from_message {
 }
 
 from_message!(
-    candle_core::Error,
     coref_core::Error,
     coref_corpus::Error,
     coref_metrics::Error,
     coref_model::Error,
-    coref_resolve::Error,
-    serde_json::Error
+    coref_resolve::Error
 );

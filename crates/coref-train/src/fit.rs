@@ -87,7 +87,11 @@ pub(crate) fn fit<T: Task>(
             step as f32 / steps as f32,
             &mut generator(training.seed, Purpose::Step, step),
         )?;
-        interval.loss += update(state, &outcome, &training, steps)?;
+        let Some(loss) = update(state, &outcome, &training, steps).map_err(Error::new)? else {
+            let advice = "lower the learning rate";
+            return Err(Error::new(format_args!("training diverged at step {step}; {advice}")));
+        };
+        interval.loss += loss;
         interval.adversary.extend(outcome.adversary_accuracy);
         drop(outcome);
         interval.steps += 1;
@@ -99,19 +103,22 @@ pub(crate) fn fit<T: Task>(
     }
 }
 
-/// One step of AdamW on the summed losses, which it returns.
-fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usize) -> Result<f64> {
-    let Some((first, rest)) = outcome.losses.split_first() else { return Ok(0.0) };
+/// One step of AdamW on the summed losses, which it returns unless their gradient is not finite.
+fn update(
+    state: &mut State,
+    outcome: &Outcome,
+    training: &Training,
+    steps: usize,
+) -> candle_core::Result<Option<f64>> {
+    let Some((first, rest)) = outcome.losses.split_first() else { return Ok(Some(0.0)) };
     let loss = rest.iter().try_fold(first.clone(), |sum, loss| sum + loss)?;
     let gradients = loss.backward()?;
     let tensors = state.variables.values().filter_map(|(variable, _)| gradients.get(variable));
     let norm = tensors.map(squared_norm).sum::<candle_core::Result<f64>>()?.sqrt() as f32;
-    let step = state.progress.step;
     if !norm.is_finite() {
-        return Err(Error::new(format_args!(
-            "training diverged at step {step}; lower the learning rate"
-        )));
+        return Ok(None);
     }
+    let step = state.progress.step;
     let update = AdamStep {
         number: step as u64 + 1,
         rate: learning_rate(training, step, steps),
@@ -123,7 +130,7 @@ fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usiz
             update.apply(variable, gradient, moments)?;
         }
     }
-    Ok(loss.to_scalar::<f32>()?.into())
+    Ok(Some(loss.to_scalar::<f32>()?.into()))
 }
 
 fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<Evaluation> {

@@ -137,7 +137,7 @@ impl Task for RankerTask<'_> {
     }
 
     fn evaluate(&self, weights: &Tensors) -> Result<f64> {
-        Ok(tuning::score(&self.model(weights)?, &self.config.model.decoding, &self.data.dev)?.conll)
+        Ok(tuning::score(&self.model(weights)?, &self.data.dev)?.conll)
     }
 
     fn starts_trained(&self) -> bool {

@@ -172,7 +172,7 @@ impl Trainer {
         let dev;
         (tuned.decoding, dev) = match config.training.tune {
             true => tuning::tune(&best, &data.dev)?,
-            false => (tuned.decoding.clone(), tuning::score(&best, &tuned.decoding, &data.dev)?),
+            false => (tuned.decoding.clone(), tuning::score(&best, &data.dev)?),
         };
         Model::new(tuned, lexicon.clone(), best.weights().clone())?.save(out)?;
         Ok(Report {
@@ -223,7 +223,14 @@ impl Trainer {
                     "the model to fine-tune does not know the scheme `{scheme}`"
                 )));
             }
-            return Ok((model.lexicon().clone(), Some(model.weights().clone())));
+            let lexicon = match self.config.training.unfreeze {
+                0 => model.lexicon().clone(),
+                more => Arc::new(self.unfreeze(more, model.lexicon().table())?),
+            };
+            return Ok((lexicon, Some(model.weights().clone())));
+        }
+        if self.config.training.unfreeze > 0 {
+            return Err(Error::new("`training.unfreeze` needs a model to fine-tune"));
         }
         labels::complete(&mut self.config, &self.data)?;
         let table: Option<Arc<WordTable>> = match &self.embeddings {
@@ -234,6 +241,18 @@ impl Trainer {
             None => None,
         };
         Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
+    }
+
+    /// Gives adapters to more of the transformer's layers, which changes what is cached.
+    fn unfreeze(&mut self, more: usize, table: Option<Arc<WordTable>>) -> Result<Lexicon> {
+        let transformer = self.config.model.words.transformer.as_mut();
+        let Some(transformer) = transformer.filter(|t| more <= t.layers - t.tuned_layers) else {
+            return Err(Error::new(format_args!(
+                "`training.unfreeze` is {more}, but the model has fewer frozen layers"
+            )));
+        };
+        transformer.tuned_layers += more;
+        Ok(Lexicon::open(&mut self.config.model, table, &self.sources)?)
     }
 
     /// Checks that the folder is ours to write in.
@@ -293,7 +312,7 @@ fn annotate(model: &Model, data: &mut Dataset) -> Result<()> {
 pub(crate) fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<String> {
     let hash = |document: &Document| {
         let spans: Vec<_> = document.clusters().iter().map(|cluster| cluster.spans()).collect();
-        Ok(files::sha256(&serde_json::to_vec(&(document.words(), spans))?))
+        Ok(files::sha256(&serde_json::to_vec(&(document.words(), spans)).map_err(Error::new)?))
     };
     let labelled = [&data.train, &data.extra]
         .map(|examples| examples.iter().map(|e| hash(&e.document)).collect());
@@ -303,5 +322,8 @@ pub(crate) fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<S
     let weights = initial
         .map(|weights| files::encode_tensors(weights, candle_core::DType::F32, None))
         .transpose()?;
-    Ok(files::sha256(&serde_json::to_vec(&(hashes, weights.map(|bytes| files::sha256(&bytes))))?))
+    Ok(files::sha256(
+        &serde_json::to_vec(&(hashes, weights.map(|bytes| files::sha256(&bytes))))
+            .map_err(Error::new)?,
+    ))
 }

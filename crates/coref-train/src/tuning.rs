@@ -4,7 +4,7 @@ use coref_core::Document;
 use coref_metrics::{Counts, Scores, Singletons};
 use coref_model::Model;
 use coref_model::config::DecodingConfig;
-use coref_resolve::decode::{Chain, Options, clusters, decode_with};
+use coref_resolve::decode::{Chain, Options, clusters, decode_each};
 use coref_resolve::{Cancellation, Resolution, RewriteOptions};
 use rayon::prelude::*;
 
@@ -22,14 +22,18 @@ const OPENING_DISCOUNT: f32 = 1.5;
 /// Nearest to the trained value first, so that it wins a tie.
 const DUMMY_SCORES: [f32; 6] = [0.0, -0.5, 0.5, -1.0, 1.0, -1.5];
 
-fn predict(
+/// For each of the settings, each document's chains.
+fn predict<const N: usize>(
     model: &Model,
-    settings: &DecodingConfig,
+    settings: &[DecodingConfig; N],
     documents: &[Document],
-) -> Result<Vec<Vec<Chain>>> {
+) -> Result<[Vec<Vec<Chain>>; N]> {
     let decode =
-        |document| decode_with(model, settings, document, Options::default(), &Cancellation::new());
-    Ok(documents.par_iter().map(decode).collect::<std::result::Result<_, _>>()?)
+        |document| decode_each(model, settings, document, Options::default(), &Cancellation::new());
+    let mut found = documents.par_iter().map(decode).collect::<std::result::Result<Vec<_>, _>>()?;
+    Ok(std::array::from_fn(|at| {
+        found.iter_mut().map(|each| std::mem::take(&mut each[at])).collect()
+    }))
 }
 
 /// Models output no singletons, so those of a key are left out.
@@ -40,35 +44,31 @@ fn score_predictions(documents: &[Document], predictions: &[Vec<Chain>]) -> Scor
     documents.iter().zip(predictions).map(count).sum::<Counts>().scores()
 }
 
-pub(crate) fn score(
-    model: &Model,
-    settings: &DecodingConfig,
-    documents: &[Document],
-) -> Result<Scores> {
-    Ok(score_predictions(documents, &predict(model, settings, documents)?))
+pub(crate) fn score(model: &Model, documents: &[Document]) -> Result<Scores> {
+    let [predictions] = predict(model, &[model.config().decoding.clone()], documents)?;
+    Ok(score_predictions(documents, &predictions))
 }
 
 /// The model's settings with the best dummy score, a calibration and a rewrite threshold, and their scores.
 pub(crate) fn tune(model: &Model, documents: &[Document]) -> Result<(DecodingConfig, Scores)> {
-    let attempt = |dummy_score: f32| -> Result<_> {
+    let choices = DUMMY_SCORES.map(|dummy_score| {
         let mut settings = model.config().decoding.clone();
         (settings.dummy_score, settings.calibration) = (dummy_score, [1.0, 0.0]);
         settings.opening_discount = OPENING_DISCOUNT;
-        let predictions = predict(model, &settings, documents)?;
-        Ok((score_predictions(documents, &predictions), settings, predictions))
-    };
-    let mut best = attempt(DUMMY_SCORES[0])?;
-    for &dummy_score in &DUMMY_SCORES[1..] {
-        let other = attempt(dummy_score)?;
-        best = if other.0.conll > best.0.conll { other } else { best };
-    }
-    let (scores, mut settings, predictions) = best;
+        settings
+    });
+    let all = predict(model, &choices, documents)?;
+    let scores = all.each_ref().map(|predictions| score_predictions(documents, predictions));
+    let better =
+        |best: usize, at: usize| if scores[at].conll > scores[best].conll { at } else { best };
+    let best = (1..choices.len()).fold(0, better);
+    let (mut settings, predictions) = (choices[best].clone(), &all[best]);
     let links =
-        documents.iter().zip(&predictions).flat_map(|(key, chains)| judged_links(key, chains));
+        documents.iter().zip(predictions).flat_map(|(key, chains)| judged_links(key, chains));
     settings.calibration = calibrate(&links.collect::<Vec<_>>());
-    settings.rewrite_threshold =
-        rewrite_threshold(documents, &predict(model, &settings, documents)?)?;
-    Ok((settings, scores))
+    let [calibrated] = predict(model, &[settings.clone()], documents)?;
+    settings.rewrite_threshold = rewrite_threshold(documents, &calibrated)?;
+    Ok((settings, scores[best]))
 }
 
 /// The lowest threshold at which enough replacements are right, or a high one if none will do.

@@ -221,8 +221,6 @@ pub struct DecodingConfig {
     /// How much less it need be for he, she, it and they in a text's first 100 words.
     #[serde(default)]
     pub opening_discount: f32,
-    /// Whether a span joins the cluster with the most probability, rather than its best antecedent's.
-    pub by_cluster: bool,
     /// The slope and intercept that turn a link's log odds into calibrated ones.
     pub calibration: [f32; 2],
     /// Whether "he" or "Mr Reed" is kept out of the cluster of "she" or "Ann", "it" out of either's, and the reverse.

@@ -60,7 +60,6 @@ impl ModelConfig {
             decoding: DecodingConfig {
                 dummy_score: 0.0,
                 opening_discount: 0.0,
-                by_cluster: false,
                 calibration: [1.0, 0.0],
                 gender_agreement: false,
                 speaker_agreement: false,
@@ -153,7 +152,6 @@ impl ModelConfig {
             },
             decoding: DecodingConfig {
                 window: 2048,
-                by_cluster: true,
                 gender_agreement: true,
                 speaker_agreement: true,
                 ..plain.decoding

@@ -17,8 +17,6 @@ pub(super) struct Traits {
     pub speaker: Option<u64>,
     /// The last speaker who calls it "you".
     pub addressed_by: Option<u64>,
-    /// Whether it starts with he, she, it or they.
-    pub is_third_person: bool,
 }
 
 impl Traits {
@@ -37,7 +35,7 @@ impl Traits {
         match profile.pronoun {
             Some(PronounClass::FirstSingular) => traits.speaker = voice,
             Some(PronounClass::Second) => traits.addressed_by = voice,
-            class => traits.is_third_person = class.is_some_and(PronounClass::is_third_person),
+            _ => {}
         }
         traits
     }

@@ -1,4 +1,5 @@
 use coref_core::Span;
+use coref_core::english::PronounClass;
 use coref_features::Profile;
 use coref_model::Pairs;
 use coref_model::config::DecodingConfig;
@@ -60,27 +61,28 @@ impl<'a> Linker<'a> {
         for (profile, group) in new.iter().zip(pairs.groups()) {
             let antecedents =
                 pairs.antecedents()[group.clone()].iter().map(|&at| profiles[at as usize].ordinal);
-            self.decide(
-                profile.span,
-                Traits::of(profile, self.settings),
-                antecedents,
-                &scores[group.clone()],
-            );
+            let traits = Traits::of(profile, self.settings);
+            let dummy_score = self.dummy_score(profile);
+            self.decide(profile.span, traits, dummy_score, antecedents, &scores[group.clone()]);
         }
+    }
+
+    fn dummy_score(&self, profile: &Profile) -> f32 {
+        let is_discounted = profile.span.first() < OPENING_WORDS
+            && profile.pronoun.is_some_and(PronounClass::is_third_person);
+        self.settings.dummy_score - if is_discounted { self.settings.opening_discount } else { 0.0 }
     }
 
     fn decide(
         &mut self,
         span: Span,
         traits: Traits,
+        dummy_score: f32,
         antecedents: impl Iterator<Item = usize>,
         scores: &[f32],
     ) {
         let mut decision =
             Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, traits };
-        let is_discounted = traits.is_third_person && span.first() < OPENING_WORDS;
-        let discount = if is_discounted { self.settings.opening_discount } else { 0.0 };
-        let dummy_score = self.settings.dummy_score - discount;
         if let Some((offer, score)) = self
             .choose(traits, dummy_score, antecedents, scores)
             .filter(|&(_, score)| score >= self.threshold)
@@ -93,7 +95,7 @@ impl<'a> Linker<'a> {
         self.decisions.push(decision);
     }
 
-    /// The cluster that beats the dummy, if any does, and its probability.
+    /// The cluster of the best antecedent that agrees and beats the dummy, and its probability.
     fn choose(
         &self,
         traits: Traits,
@@ -101,7 +103,7 @@ impl<'a> Linker<'a> {
         antecedents: impl Iterator<Item = usize>,
         scores: &[f32],
     ) -> Option<(Offer, f32)> {
-        let DecodingConfig { by_cluster, calibration: [slope, intercept], .. } = *self.settings;
+        let [slope, intercept] = self.settings.calibration;
         let top = scores.iter().copied().fold(dummy_score, f32::max);
         let mut offers: Vec<Offer> = Vec::new();
         // Antecedents far below the best carry no weight that `f32` would keep.
@@ -116,11 +118,10 @@ impl<'a> Linker<'a> {
                 None => offers.push(Offer { root, mass: weight, best: (weight, ordinal) }),
             }
         }
-        let strength = |offer: &Offer| if by_cluster { offer.mass } else { offer.best.0 };
         let agreeing =
             offers.iter().filter(|offer| self.decisions[offer.root].traits.agrees_with(traits));
-        let winner = *agreeing.max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
-        if strength(&winner) <= (dummy_score - top).exp() {
+        let winner = *agreeing.max_by(|a, b| a.best.0.total_cmp(&b.best.0))?;
+        if winner.best.0 <= (dummy_score - top).exp() {
             return None;
         }
         // The model was trained against a dummy of 0, so that is what its probabilities assume.
@@ -155,22 +156,24 @@ impl<'a> Linker<'a> {
 
 #[cfg(test)]
 mod tests {
+    use coref_core::Document;
+    use coref_features::Passage;
     use coref_model::config::ModelConfig;
 
     use super::*;
 
-    /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 likes 1 best, but 0 and 2 more together.
-    fn chains(by_cluster: bool, threshold: f32) -> Vec<Chain> {
-        let mut settings = ModelConfig::lee2017().decoding;
-        settings.by_cluster = by_cluster;
+    /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 likes 0 best, then 1, then 2.
+    fn chains(threshold: f32) -> Vec<Chain> {
+        let settings = ModelConfig::lee2017().decoding;
         let mut linker = Linker::new(&settings, threshold);
-        let last = [3f32, 4.0, 2.0].map(f32::ln);
+        let last = [4f32, 3.0, 2.0].map(f32::ln);
         for (word, scores) in
             [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate()
         {
             linker.decide(
                 Span::new(word, word).unwrap(),
                 Traits::default(),
+                0.0,
                 0..scores.len(),
                 scores,
             );
@@ -186,14 +189,10 @@ mod tests {
     }
 
     #[test]
-    fn a_span_takes_its_best_antecedent_or_its_likeliest_cluster() {
-        assert_eq!(
-            links(&chains(false, 0.0)),
-            [[(0, None), (2, Some(0))], [(1, None), (4, Some(0))]]
-        );
-        let by_cluster = chains(true, 0.0);
-        assert_eq!(links(&by_cluster), [[(0, None), (2, Some(0)), (4, Some(0))]]);
-        assert!((by_cluster[0][2].score - 5.0 / 10.0).abs() < 1e-5);
+    fn a_span_takes_its_best_antecedent_with_the_probability_of_its_cluster() {
+        let chains = chains(0.0);
+        assert_eq!(links(&chains), [[(0, None), (2, Some(0)), (4, Some(0))]]);
+        assert!((chains[0][2].score - 6.0 / 10.0).abs() < 1e-5);
     }
 
     #[test]
@@ -209,6 +208,7 @@ mod tests {
             linker.decide(
                 Span::new(word, word).unwrap(),
                 Traits { gender, ..Traits::default() },
+                0.0,
                 0..scores.len(),
                 scores,
             );
@@ -223,19 +223,15 @@ mod tests {
     fn only_an_early_pronoun_gets_the_discount() {
         let mut settings = ModelConfig::lee2017().decoding;
         settings.opening_discount = 2.0;
-        for (is_third_person, word, score, clusters) in
-            [(true, 1, -1.0, 1), (true, 1, -3.0, 0), (false, 1, -1.0, 0), (true, 100, -1.0, 0)]
-        {
-            let mut linker = Linker::new(&settings, 0.0);
-            let traits = Traits { is_third_person, ..Traits::default() };
-            linker.decide(Span::new(0, 0).unwrap(), Traits::default(), 0..0, &[]);
-            linker.decide(Span::new(word, word).unwrap(), traits, 0..1, &[score]);
-            assert_eq!(linker.into_chains().len(), clusters);
-        }
+        let linker = Linker::new(&settings, 0.0);
+        let document = Document::new("d", [["it", "I", "rain", "she"].repeat(26)]);
+        let passage = Passage::new(&document, 0..104);
+        let dummy_score = |at| linker.dummy_score(&Profile::new(&passage, at..at + 1, at));
+        assert_eq!([0, 1, 2, 99, 100].map(dummy_score), [-2.0, 0.0, 0.0, -2.0, 0.0]);
     }
 
     #[test]
     fn the_threshold_drops_unlikely_links() {
-        assert_eq!(links(&chains(true, 0.6)), [[(0, None), (2, Some(0))]]);
+        assert_eq!(links(&chains(0.7)), [[(0, None), (2, Some(0))]]);
     }
 }

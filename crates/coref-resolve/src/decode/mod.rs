@@ -4,9 +4,12 @@
 //! memory of earlier spans, so time and memory grow in step with the length.
 
 mod agreement;
+mod decoder;
 mod linker;
 mod memory;
 mod refinement;
+
+use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
 use coref_features::windows;
@@ -14,7 +17,7 @@ use coref_model::config::DecodingConfig;
 use coref_model::{Model, Spans};
 use rayon::prelude::*;
 
-use self::linker::Linker;
+use self::decoder::Decoder;
 use crate::{Cancellation, Error, ErrorKind};
 
 /// The user's choices about decoding.
@@ -71,61 +74,36 @@ pub fn decode(
     options: Options,
     cancellation: &Cancellation,
 ) -> Result<Vec<Chain>, Error> {
-    decode_with(model, &model.config().decoding, document, options, cancellation)
+    let settings = std::slice::from_ref(&model.config().decoding);
+    Ok(decode_each(model, settings, document, options, cancellation)?.remove(0))
 }
 
-/// The same with other settings than the model's own, for tuning them.
-pub fn decode_with(
+/// The chains under each of several settings, for tuning them. The document is encoded only once,
+/// in the model's own windows.
+pub fn decode_each(
     model: &Model,
-    settings: &DecodingConfig,
+    settings: &[DecodingConfig],
     document: &Document,
     options: Options,
     cancellation: &Cancellation,
-) -> Result<Vec<Chain>, Error> {
+) -> Result<Vec<Vec<Chain>>, Error> {
     let document = &*model.annotate(document)?;
-    let mut linker = Linker::new(settings, options.threshold);
-    let mut last: Option<Spans> = None;
-    let mut archive = Vec::new();
-    for group in windows(document, settings.window).chunks(rayon::current_num_threads()) {
+    let new = |settings| Decoder::new(model, settings, document.genre(), options, cancellation);
+    let mut decoders: Vec<Decoder<'_>> = settings.iter().map(new).collect();
+    let mut link = |found: &[Option<Spans>]| {
+        let mut windows = found.iter().flatten();
+        windows.try_for_each(|spans| decoders.iter_mut().try_for_each(|each| each.link(spans)))
+    };
+    let find = |window: &Range<usize>| {
         cancellation.check()?;
-        let found = group.par_iter().map(|window| model.spans(document, window.clone()));
-        for mut window in found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
-            window.number_from(linker.len());
-            let remembered =
-                last.take().map(|last| memory::remember(&last, &linker, settings.memory));
-            let spans = match remembered.transpose()?.flatten() {
-                Some(remembered) => Spans::concat(&[&remembered, &window])?,
-                None => window.clone(),
-            };
-            let pairs =
-                model.choose_pairs(&spans, spans.profiles().len() - window.profiles().len())?;
-            let scores = model.score_pairs(&spans, &pairs, document.genre())?;
-            if !scores.iter().all(|score| score.is_finite()) {
-                return Err(Error::new(
-                    ErrorKind::Model,
-                    "the model gave a score that is not a number",
-                ));
-            }
-            linker.link(spans.profiles(), &pairs, &scores);
-            archive.extend(options.refinement.map(|_| window));
-            last = Some(spans);
-        }
+        Ok(model.spans(document, window.clone())?)
+    };
+    // Windows must be linked in order, so other threads meanwhile find the next ones' spans.
+    let (windows, mut found) = (windows(document, model.config().decoding.window), Vec::new());
+    for group in windows.chunks(rayon::current_num_threads() + 1) {
+        let (linked, next) = rayon::join(|| link(&found), || group.par_iter().map(find).collect());
+        found = linked.and(next)?;
     }
-
-    let mut chains = linker.into_chains();
-    if let Some(settings) = options.refinement.filter(|_| !chains.is_empty()) {
-        let spans = Spans::concat(&archive.iter().collect::<Vec<_>>())?;
-        let refine = |chain| {
-            cancellation.check()?;
-            refinement::refine(model, &spans, document.genre(), settings, chain)
-        };
-        chains = chains.into_par_iter().map(refine).collect::<Result<_, _>>()?;
-        chains.retain(|chain| chain.len() > 1);
-        chains.sort_by_key(|chain| chain[0].span);
-    }
-    for chain in &mut chains {
-        let to_first = chain.iter().filter(|link| link.antecedent == Some(0));
-        chain[0].score = to_first.map(|link| link.score).fold(0.0, f32::max);
-    }
-    Ok(chains)
+    link(&found)?;
+    decoders.into_iter().map(Decoder::finish).collect()
 }

@@ -57,12 +57,11 @@ pub struct Experiment {
 
 impl Experiment {
     /// An experiment on `config`, made like the papers' model where it is not: a pair sees the
-    /// genre, and a span takes its best antecedent with no rule of agreement.
+    /// genre, and no rule of agreement holds.
     pub fn new(corpus: impl Into<PathBuf>, out: impl Into<PathBuf>, mut config: Config) -> Self {
         config.model.pairs.genres.get_or_insert_default();
         let decoding = &mut config.model.decoding;
-        (decoding.by_cluster, decoding.gender_agreement, decoding.speaker_agreement) =
-            (false, false, false);
+        (decoding.gender_agreement, decoding.speaker_agreement) = (false, false);
         let (corpus, out) = (corpus.into(), out.into());
         Self {
             corpus,

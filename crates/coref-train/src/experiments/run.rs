@@ -14,7 +14,7 @@ use super::splits::Splits;
 use crate::checkpoint::Run;
 use crate::error::Result;
 use crate::trainer::fingerprint;
-use crate::{Config, Dataset, Evaluation, Event, Trainer};
+use crate::{Config, Dataset, Error, Evaluation, Event, Trainer};
 
 const FORMAT_VERSION: u32 = 1;
 const RESULT_FILE: &str = "result.json";
@@ -131,7 +131,7 @@ impl Experiment {
             test: predict(&resolver, &splits.test)?,
             outside: predict(&resolver, &splits.outside)?,
         };
-        files::write(&path, &serde_json::to_vec(&finished)?)?;
+        files::write(&path, &serde_json::to_vec(&finished).map_err(Error::new)?)?;
         Ok(finished)
     }
 }
