@@ -15,7 +15,7 @@ fn a_name_that_returns_20_000_words_later_joins_its_cluster() {
 
 #[test]
 fn text_with_no_space_or_no_sentence_end_is_resolved() {
-    for (unit, times) in [("a", 1 << 20), ("and so on ", 1000), ("(", 2000)] {
+    for (unit, times) in [("a", 1 << 20), ("and so on ", 1000), ("(", 1 << 20)] {
         let text = unit.repeat(times);
         assert_eq!(resolve(&text).word_ranges().last().unwrap().end, text.trim_end().len());
     }

@@ -25,8 +25,7 @@ fn toy_data() -> Dataset {
 /// `small` with every part, at a size that trains in a moment, and with characters for its word table.
 fn tiny() -> Config {
     let mut config = Config::small();
-    let (model, mut characters): (_, CharacterConfig) =
-        (&mut config.model, Config::lee2017().model.words.characters.unwrap());
+    let (model, mut characters) = (&mut config.model, CharacterConfig::default());
     (characters.widths, characters.filters) = (vec![3], 8);
     (model.words.table, model.words.characters) = (false, Some(characters));
     (model.words.projection, model.words.surface_size, model.feature_size) = (Some(16), 4, 4);

@@ -52,8 +52,8 @@ fn a_stopped_run_resumes_to_the_weights_of_an_unbroken_one() {
 
     let (mut steps, mut stops) = (0, 0);
     let mut stop_now_and_then = |event: Event<'_>| {
-        steps += usize::from(matches!(event, Event::Stepped));
-        if matches!(event, Event::Stepped) && steps % 11 == 0 {
+        steps += usize::from(matches!(event, Event::Stepped { .. }));
+        if matches!(event, Event::Stepped { .. }) && steps % 11 == 0 {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use coref::Input;
+use coref::{Document, Input};
 use coref_corpus::{Format, ReadOptions, Reader, Record, Split};
 
 use crate::report;
@@ -109,7 +109,12 @@ impl Iterator for Records {
 /// The record's words where it has them, and otherwise its text.
 pub fn input(record: &Record, is_markdown: bool) -> Input {
     let text = record.text().unwrap_or_default();
-    let input = match (record.document(), record.turns()) {
+    let dialogue = record.turns().map(|turns| {
+        let turns = turns.iter().cloned();
+        if is_markdown { Input::markdown_turns(turns) } else { Input::turns(turns) }
+    });
+    let input = match (record.document(), dialogue) {
+        (Some(document), Some(dialogue)) if is_cut_from(document, &dialogue) => dialogue,
         (Some(document), _) => match record.running_text() {
             // The words of a token such as "won't" may all have that token's range.
             Some(running) if running.word_ranges().is_sorted_by(|a, b| a.end <= b.start) => {
@@ -117,12 +122,18 @@ pub fn input(record: &Record, is_markdown: bool) -> Input {
             }
             _ => document.clone().into(),
         },
-        (None, Some(turns)) if is_markdown => Input::markdown_turns(turns.iter().cloned()),
-        (None, Some(turns)) => Input::turns(turns.iter().cloned()),
+        (None, Some(dialogue)) => dialogue,
         (None, None) if is_markdown || record.is_markdown() => Input::markdown(text),
         (None, None) => Input::text(text),
     };
     input.with_id(record.id())
+}
+
+/// Whether the document adds nothing to the dialogue, as in the output of `--to jsonlines`.
+fn is_cut_from(document: &Document, dialogue: &Input) -> bool {
+    let is_same =
+        |cut: Document| cut.words() == document.words() && cut.sentences() == document.sentences();
+    document.columns().next().is_none() && dialogue.clone().into_document().is_ok_and(is_same)
 }
 
 /// Gives raw text and dialogues the words that resolving would.

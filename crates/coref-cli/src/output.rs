@@ -42,6 +42,10 @@ impl OutputArgs {
         Ok(Output { sink, name, rename })
     }
 
+    pub fn extension(&self) -> Option<&str> {
+        self.out.as_ref()?.extension()?.to_str()
+    }
+
     /// Whether the output would replace one of these files, or a file in one of these folders.
     pub fn replaces_any(&self, paths: &[PathBuf]) -> bool {
         let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else {

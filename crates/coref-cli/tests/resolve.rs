@@ -266,3 +266,33 @@ fn a_printed_configuration_reads_back_and_an_unknown_key_does_not() {
 fn completions_name_the_commands() {
     assert!(Folder::empty().run("completions bash").text().contains("--rewrite-threshold"));
 }
+
+#[test]
+fn a_dialogue_stays_one_when_its_output_is_resolved_again() {
+    let turns = [("Ann", "Isn't it late?"), ("Bo", TEXT)];
+    let turns = turns.map(|(speaker, text)| json!({"speaker": speaker, "text": text}));
+    let folder = Folder::empty().with("a.jsonl", &json!({"turns": turns}).to_string());
+    folder.run("resolve a.jsonl --to jsonlines -o b.jsonl").text();
+    for (target, key) in [("json", "clusters"), ("resolved", "resolved_turns")] {
+        let [first, again] = ["a", "b"]
+            .map(|name| folder.run(&format!("resolve {name}.jsonl --to {target}")).json());
+        assert!(first[key][0] != Value::Null && first[key] == again[key], "{first} {again}");
+    }
+    let own_words = json!({"turns": turns, "sentences": [["Rain", "fell"]]}).to_string();
+    let found = folder.with("c.jsonl", &own_words).run("resolve c.jsonl --to resolved").json();
+    assert_eq!(json!([found["resolved"], found["resolved_turns"]]), json!(["Rain fell", null]));
+}
+
+#[test]
+fn options_that_suggest_another_output_get_a_warning() {
+    for (options, warns) in [
+        ("-o b.JSON", true),
+        ("-o b.json --to text", false),
+        ("-o b.txt", false),
+        ("--rewrite-nominals", true),
+        ("--rewrite-threshold 0.1 --to resolved", false),
+    ] {
+        let run = Folder::empty().with("a.txt", TEXT).run(&format!("resolve a.txt {options}"));
+        assert_eq!((run.code, run.stderr.contains("--to")), (Some(0), warns), "{options}");
+    }
+}

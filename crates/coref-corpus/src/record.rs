@@ -83,7 +83,7 @@ impl Record {
         matches!(self.source, Source::Json(_))
     }
 
-    /// A JSON line's `turns`, where it has neither text nor words.
+    /// A JSON line's `turns`, where it has no `text`.
     pub fn turns(&self) -> Option<&[Turn]> {
         self.turns.as_deref()
     }

@@ -14,16 +14,21 @@ pub enum Device {
     Cuda(u16),
 }
 
+/// A name that is no [`Device`]'s.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not `cpu`, `cuda` or `cuda:N`")]
+pub struct ParseDeviceError(String);
+
 /// `cpu`, `cuda`, or `cuda:N`.
 impl FromStr for Device {
-    type Err = String;
+    type Err = ParseDeviceError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, ParseDeviceError> {
         match (name, name.strip_prefix("cuda:").map(str::parse)) {
             ("cpu", _) => Ok(Self::Cpu),
             ("cuda", _) => Ok(Self::Cuda(0)),
             (_, Some(Ok(number))) => Ok(Self::Cuda(number)),
-            _ => Err(format!("`{name}` is not `cpu`, `cuda` or `cuda:N`")),
+            _ => Err(ParseDeviceError(name.to_owned())),
         }
     }
 }

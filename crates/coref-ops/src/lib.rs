@@ -40,7 +40,7 @@ mod weights;
 pub use activation::{Activation, Dropout, activate, add_branch, reverse_gradient};
 pub use adam::{AdamStep, Moments, squared_norm};
 pub use attention::self_attention;
-pub use device::{Device, threads_on};
+pub use device::{Device, ParseDeviceError, threads_on};
 pub use ffnn::{Layer, ffnn, sum_terms};
 pub use loss::{antecedent_loss, binary_cross_entropy, cross_entropy};
 pub use lstm::{Gates, LstmDirection, bilstm};

@@ -17,6 +17,7 @@ impl<F: Fn(usize, usize) -> f32> PairScores for F {
 
 /// What becomes of one span.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It stays, and no span before it does.
     First,

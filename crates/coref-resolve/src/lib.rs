@@ -19,7 +19,7 @@ mod viewer;
 
 pub use builder::{Builder, thread_pool};
 pub use coref_model::Download;
-pub use coref_ops::Device;
+pub use coref_ops::{Device, ParseDeviceError};
 pub use coref_render::{Edit, RewriteOptions, Rewritten};
 pub use error::{Error, ErrorKind};
 pub use input::{Cancellation, Input};

@@ -58,8 +58,9 @@ impl Prepared {
             let start = text.len();
             text.push_str(turn.text());
             turn_ranges.push(start..text.len());
+            let in_turn = |cause| invalid(format_args!("turn {}: {cause}", turn_ranges.len() - 1));
             let prose =
-                is_markdown.then(|| markdown_prose(turn.text())).transpose().map_err(invalid)?;
+                is_markdown.then(|| markdown_prose(turn.text())).transpose().map_err(in_turn)?;
             let (part, ranges) = coref_text::tokenize(prose.as_deref().unwrap_or(turn.text()))
                 .map_err(invalid)?
                 .into_parts();

@@ -62,6 +62,8 @@ pub struct Replacements {
     pub right: usize,
     /// The key's third-person pronouns that are not reflexive and whose cluster has more than pronouns.
     pub pronouns: usize,
+    /// Those of them that were rightly replaced.
+    pub covered: usize,
 }
 
 impl Replacements {
@@ -85,7 +87,8 @@ impl Replacements {
             .filter(|cluster| cluster.spans().iter().any(|span| class(span).is_none()));
         Self {
             made: rewritten.edits().len(),
-            right: right.count(),
+            right: right.clone().count(),
+            covered: right.filter(|edit| is_replaceable(&&edit.mention)).count(),
             pronouns: named.flat_map(Cluster::spans).filter(is_replaceable).count(),
         }
     }
@@ -97,7 +100,7 @@ impl Replacements {
 
     /// The share of the pronouns that were rightly replaced.
     pub fn coverage(self) -> f64 {
-        self.right as f64 / self.pronouns.max(1) as f64
+        self.covered as f64 / self.pronouns.max(1) as f64
     }
 }
 
@@ -107,6 +110,7 @@ impl Sum for Replacements {
             made: a.made + b.made,
             right: a.right + b.right,
             pronouns: a.pronouns + b.pronouns,
+            covered: a.covered + b.covered,
         })
     }
 }

@@ -99,7 +99,7 @@ pub(crate) fn fit<T: Task>(
         state.progress.step += 1;
         is_due =
             step + 1 == steps || (step + 1) % training.evaluate_every.unwrap_or(task.epoch()) == 0;
-        flow = listener(Event::Stepped);
+        flow = listener(Event::Stepped { step: step + 1 });
     }
 }
 

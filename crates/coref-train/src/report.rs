@@ -47,7 +47,11 @@ pub enum Event<'a> {
         steps: usize,
     },
     /// One update was made.
-    Stepped,
+    #[non_exhaustive]
+    Stepped {
+        /// The updates so far.
+        step: usize,
+    },
     /// The network was scored on dev, and a checkpoint was written.
     Evaluated(&'a Evaluation),
 }

@@ -248,7 +248,7 @@ impl Trainer {
         let transformer = self.config.model.words.transformer.as_mut();
         let Some(transformer) = transformer.filter(|t| more <= t.layers - t.tuned_layers) else {
             return Err(Error::new(format_args!(
-                "`training.unfreeze` is {more}, but the model has fewer frozen layers"
+                "`training.unfreeze` is {more}, but the model has fewer frozen transformer layers"
             )));
         };
         transformer.tuned_layers += more;

@@ -45,7 +45,7 @@ pub use coref_metrics as metrics;
 pub use coref_refine as refine;
 pub use coref_resolve::{
     Builder, Cancellation, Device, Download, Edit, Entity, Error, ErrorKind, Input, Mention,
-    ModelSource, Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
+    ModelSource, ParseDeviceError, Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
 };
 #[cfg(feature = "train")]
 pub use coref_train as train;

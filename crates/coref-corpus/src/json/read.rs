@@ -57,6 +57,9 @@ impl Line<'_> {
                 let shape: Vec<usize> = sentences.iter().map(Vec::len).collect();
                 check_word_count(&location, shape.iter().sum())?;
                 record.text = text.ok().flatten();
+                if record.text.is_none() {
+                    record.turns = self.turns().ok().flatten();
+                }
                 record.document = Some(self.document(&record.id, &shape).map_err(error)?);
                 self.add_prediction(&mut record)?;
                 if let Some(prediction) = &mut record.prediction {

@@ -12,6 +12,13 @@ impl Column {
     }
 }
 
+/// That of Lee et al. 2017.
+impl Default for CharacterConfig {
+    fn default() -> Self {
+        Self { size: 8, widths: vec![3, 4, 5], filters: 50 }
+    }
+}
+
 impl ModelConfig {
     /// The model of Lee et al. 2017. Add its vector files to `words.vectors`.
     pub fn lee2017() -> Self {
@@ -20,7 +27,7 @@ impl ModelConfig {
                 table: false,
                 transformer: None,
                 vectors: Vec::new(),
-                characters: Some(CharacterConfig { size: 8, widths: vec![3, 4, 5], filters: 50 }),
+                characters: Some(CharacterConfig::default()),
                 surface: Vec::new(),
                 surface_size: 20,
                 other_schemes: Vec::new(),

@@ -71,16 +71,20 @@ impl Words<'_> {
         // In "gave her flowers to Tom" and "gave her dog a bone", another phrase is the receiver.
         let follower = (2..6).map(|at| self.near(her, at)).find(|word| !is_content(word));
         let has_receiver = matches!(follower, Some("to" | "a" | "an" | "the" | "some"));
-        if GIVING.has(verb) {
+        if RESULTING.has(verb) || matches!(next, "goodbye" | "goodnight" | "hello") {
+            Case::Unclear
+        } else if GIVING.has(verb) {
             if has_receiver { Case::Unclear } else { Case::Plain }
         } else if SHOWING.has(verb) {
             if has_receiver { Case::Possessive } else { Case::Unclear }
         } else if CAUSING.has(verb) {
-            let is_verb_like = is_gerund(next) || is_past(next);
+            let is_adjective =
+                ["less", "ful", "ous", "ble", "ent", "ant"].iter().any(|end| next.ends_with(end));
+            let may_describe = is_gerund(next) || is_past(next) || (is_adjective && ends_phrase);
             let needs_verb = verb.starts_with("let") || verb.starts_with("help");
             if PREDICATES.has(next) && (ends_phrase || needs_verb || verb.starts_with("ma")) {
                 Case::Plain
-            } else if is_verb_like || needs_verb || PREDICATES.has(next) || verb.starts_with("ma") {
+            } else if may_describe || needs_verb || PREDICATES.has(next) || verb.starts_with("ma") {
                 Case::Unclear
             } else {
                 Case::Possessive

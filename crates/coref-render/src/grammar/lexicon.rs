@@ -139,6 +139,13 @@ pub(crate) static GIVING: WordSet = WordSet::new(
      owed wish wishes wished grant granted cost costs",
 );
 
+/// Verbs whose object may be followed by what it becomes: "drove her mad", "elected her president".
+pub(crate) static RESULTING: WordSet = WordSet::new(
+    "drive drives drove driven driving elect elects elected appoint appoints appointed name names
+     named crown crowned declare declares declared consider considers considered deem deems deemed
+     pronounce pronounced render renders rendered",
+);
+
 /// Verbs that take one object or two: "showed her pictures", "called her names".
 pub(crate) static SHOWING: WordSet = WordSet::new(
     "ask asks asked bring brings brought buy buys bought call calls called calling deny denied pay

@@ -3,7 +3,7 @@
 
 use crate::Error;
 
-/// The last column in which a block may open. Each level of nesting takes at least one.
+/// The most markers and columns of space that may come before a block. Each level takes at least one.
 const MAX_COLUMN: usize = 256;
 const TAB_WIDTH: usize = 4;
 
@@ -18,12 +18,14 @@ pub(super) fn check(text: &str) -> Result<(), Error> {
 fn is_too_deep(line: &str) -> bool {
     let (mut rest, mut column) = (line, 1);
     loop {
-        let text = rest.trim_start_matches([' ', '\t']);
+        let text = rest.trim_start_matches([' ', '\t', '\x0b', '\x0c']);
         let indent = rest[..rest.len() - text.len()].bytes();
         column += indent.map(|byte| if byte == b'\t' { TAB_WIDTH } else { 1 }).sum::<usize>();
         let Some(after) = after_marker(text) else { return false };
         if column > MAX_COLUMN {
-            return !is_rule(line);
+            // A rule's signs look like nested items, but open nothing.
+            let unquoted = line.trim_start_matches(['>', ' ']);
+            return unquoted.len() <= text.len() || !is_rule(unquoted);
         }
         (rest, column) = (after, column + 1);
     }
@@ -32,7 +34,13 @@ fn is_too_deep(line: &str) -> bool {
 /// What follows the marker of a quotation, list item or footnote, if the text starts with one.
 fn after_marker(text: &str) -> Option<&str> {
     if let Some(label) = text.strip_prefix("[^") {
-        return label.split_once("]:").map(|(_, after)| after);
+        let mut is_escaped = false;
+        let closes = |c: char| {
+            let closes = c == ']' && !is_escaped;
+            is_escaped = c == '\\' && !is_escaped;
+            closes
+        };
+        return label.split_once(closes)?.1.strip_prefix(':');
     }
     let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let signs: &[char] = if unnumbered.len() < text.len() { &['.', ')'] } else { &['-', '+', '*'] };

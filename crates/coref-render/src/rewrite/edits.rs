@@ -16,7 +16,7 @@ pub struct Edit {
     pub mention: Span,
     /// The mention that gave the name.
     pub source: Span,
-    /// The lower of those two mentions' scores.
+    /// The lower of those two mentions' scores. Links between them may be weaker, down to the threshold.
     pub score: f32,
 }
 

@@ -33,13 +33,14 @@ pub(super) fn replace(names: &Names, mention: Mention, pronoun: Pronoun) -> Opti
         return None;
     }
 
-    // Nobody writes "the cats're". "'s" and "'d" stay, since each is short for two verbs.
+    // Nobody writes "the cats're". "'s" and "'d" are each short for two verbs, so cannot be written out.
     let verb = match words.near(word, 1) {
         _ if !words.touches_previous(word + 1) => None,
         "'re" => Some(" are"),
         "'ve" => Some(" have"),
         "'ll" => Some(" will"),
-        "'s" | "'d" if text.ends_with(['"', '”']) || text.ends_with("'s") => return None,
+        "'d" => return None,
+        "'s" if text.ends_with(['"', '”', 's', 'x', 'z']) => return None,
         _ => None,
     };
     text.extend(verb);

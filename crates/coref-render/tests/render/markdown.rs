@@ -75,7 +75,20 @@ fn blocks_may_nest_deep_but_not_without_end() {
         Err(Error::MarkdownTooDeep { line, .. }) => Some(line),
         other => other.map(|_| None).unwrap(),
     };
-    for marker in [">", "> ", "- ", "+\t", "* ", "1. ", "12) ", "> - ", "[^a]: > "] {
+    for marker in [
+        ">",
+        "> ",
+        "- ",
+        "+\t",
+        "* ",
+        "1. ",
+        "12) ",
+        "> - ",
+        "[^a]: > ",
+        "[^a]:\x0c> ",
+        "[^\\]:]:\x0b> ",
+        "[^\\\\]: > ",
+    ] {
         for (start, line) in [("", 1), ("\u{FEFF}", 1), ("Hi\r\n\r\n", 3), ("Hi\r", 1)] {
             let nested = |depth| format!("{start}{}Mira left.", marker.repeat(depth));
             assert_eq!(refused_line(nested(50)), None, "{marker}");
@@ -84,6 +97,8 @@ fn blocks_may_nest_deep_but_not_without_end() {
     }
     let stairs = |step: &str| (0..200).map(|at| step.repeat(at) + "-\n").collect();
     assert_eq!([stairs("  "), stairs("\t")].map(refused_line), [Some(129), Some(65)]);
+    assert_eq!(refused_line(">".repeat(300) + "- - -"), Some(1));
+    assert_eq!(refused_line("> ".to_owned() + &"- ".repeat(300)), None);
     for flat in ["- ", "* ", "-", " ", "1.", "[^a]"] {
         assert_eq!(refused_line(flat.repeat(1000)), None, "{flat}");
     }

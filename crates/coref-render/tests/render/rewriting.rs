@@ -75,6 +75,10 @@ fn her_as_object_or_possessive() {
         ("Tom gave {1 her} a book.", "gave Mira a book."),
         ("Tom gave {1 her} flowers.", "gave Mira flowers."),
         ("Tom gave {2 {1 her} flowers} away.", "gave Mira's flowers away."),
+        ("The noise drove {1 her} mad.", "drove her mad."),
+        ("We elected {1 her} president.", "elected her president."),
+        ("It left {1 her} speechless.", "left her speechless."),
+        ("We kissed {1 her} goodbye.", "kissed her goodbye."),
         ("Tom told {1 her} mother.", "told Mira's mother."),
         ("Tom told {1 her} that it rained.", "told Mira that it rained."),
         ("Tom thanked {1 her} warmly.", "thanked Mira warmly."),
@@ -113,7 +117,8 @@ fn clitics() {
     check(
         "{1 The cats} ate. {1 They}'re full and {1 they}'ve left. => … The cats are full and the cats have left.
         {1 Mira} rang. {1 She}’ll come. => … Mira will come.
-        {1 Mira} rang. {1 She}'d left. => … Mira'd left.
+        {1 Mira} rang. {1 She}'d left. => … She'd left.
+        {1 James} rang. {1 He}'s late. => … He's late.
         I like {1 Acme Inc.} and Tom runs {1 it}. => … runs Acme Inc.",
     );
 }

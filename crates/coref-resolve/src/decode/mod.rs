@@ -96,6 +96,11 @@ pub fn decode_each(
     };
     let find = |window: &Range<usize>| {
         cancellation.check()?;
+        // Marks alone mention nothing, and a megabyte of them is a million words.
+        if !document.words()[window.clone()].iter().any(|word| word.contains(char::is_alphanumeric))
+        {
+            return Ok(None);
+        }
         Ok(model.spans(document, window.clone())?)
     };
     // Windows must be linked in order, so other threads meanwhile find the next ones' spans.

@@ -37,7 +37,7 @@ pub(super) fn refine(
             Outcome::Linked(earlier) => {
                 kept.push(Link { antecedent: Some(places[earlier]), ..link })
             }
-            Outcome::Dropped => {}
+            _ => {}
         }
     }
     Ok(kept)

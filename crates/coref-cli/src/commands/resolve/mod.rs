@@ -6,6 +6,7 @@ mod sink;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
+use clap::ValueEnum;
 use coref::RewriteOptions;
 
 use self::batches::Batches;
@@ -21,9 +22,9 @@ pub struct Args {
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
-    /// What to write
-    #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
-    to: Target,
+    /// What to write [default: text]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Option<Target>,
 
     /// Read raw text as Markdown, as a .md file always is
     #[arg(long)]
@@ -61,10 +62,25 @@ impl RewriteArgs {
     }
 }
 
+impl Args {
+    /// Warns of options that suggest another `--to`.
+    fn warn(&self) {
+        let named = self.output.extension().and_then(|name| Target::from_str(name, true).ok());
+        if self.to.is_none() && named.is_some_and(|target| target != Target::Text) {
+            report::warnings(["--out gets clusters as text, whatever its name; choose with --to"]);
+        }
+        if self.to != Some(Target::Resolved) && self.rewrite.options() != RewriteOptions::default()
+        {
+            report::warnings(["the --rewrite options change only --to resolved"]);
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
+    args.warn();
     let mut batches = Batches::new(args.input.records(&args.inputs)?);
     let (mut output, resolver) = (args.output.create()?, args.model.resolver()?);
-    let mut sink = Sink::new(&mut output, args.to, args.rewrite.options())?;
+    let mut sink = Sink::new(&mut output, args.to.unwrap_or(Target::Text), args.rewrite.options())?;
     let (mut has_failed, mut has_written) = (false, false);
     for batch in &mut batches {
         let results =

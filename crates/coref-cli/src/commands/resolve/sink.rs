@@ -11,7 +11,7 @@ use crate::output::Output;
 use crate::report;
 use crate::scoring::printable;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Target {
     /// A line for each cluster, for a person to read
     Text,
@@ -129,6 +129,7 @@ fn resolved(record: &Record, found: &Resolution, options: RewriteOptions) -> Res
         .turn_ranges()
         .iter()
         .filter_map(|turn| rewritten.text().get(rewritten.to_rewritten(turn.clone())?));
-    let resolved_turns = record.turns().map(|_| turns.collect());
+    let resolved_turns = (record.turns().map(<[_]>::len) == Some(found.turn_ranges().len()))
+        .then(|| turns.collect());
     Ok(record.to_json(&Resolved { resolved: rewritten.text(), resolved_turns })? + "\n")
 }

@@ -27,7 +27,7 @@ impl Progress {
                     self.line(&format!("resuming at step {step} of {steps}"));
                 }
             }
-            Event::Stepped => self.0.inc(1),
+            Event::Stepped { step, .. } => self.0.set_position(step as u64),
             Event::Evaluated(evaluation) => {
                 self.line(&describe(evaluation, self.0.length().unwrap_or(0)))
             }
