@@ -100,24 +100,3 @@ fn an_encoder_that_does_not_fit_is_refused() {
         );
     }
 }
-
-#[test]
-fn fine_tuning_can_give_adapters_to_frozen_layers() {
-    let [first, second] = [(); 2].map(|()| tempdir().unwrap());
-    let transformer = tiny_transformer("roberta");
-    let frozen = transformer.layers - transformer.tuned_layers;
-    let before = train(with_encoder(transformer), first.path()).unwrap();
-    let unfreezing = |layers: usize| {
-        let mut config = tiny();
-        (config.training.unfreeze, config.training.length) = (layers, Length::Steps(2));
-        Trainer::new(config, toy_data())
-    };
-    let start = || ModelSource::Folder(first.path().to_owned());
-    assert_fails(train(unfreezing(1), second.path()), &["unfreeze", "fine-tune"]);
-    assert_fails(train(unfreezing(frozen + 1).init(start()), second.path()), &["fewer frozen"]);
-    let after = train(unfreezing(frozen).init(start()), second.path()).unwrap();
-    assert!((after.history[0].score - before.dev.conll).abs() < 0.01);
-    let size = |out: &Path| out.join("weights.safetensors").metadata().unwrap().len();
-    assert!(size(second.path()) > size(first.path()));
-    open(second.path()).unwrap();
-}

@@ -79,9 +79,6 @@ pub struct Training {
     pub adversary: Option<AdversaryConfig>,
     /// The epochs of the tagger, where the model reads columns. With 0, input must bring its own.
     pub tagger_epochs: usize,
-    /// In fine-tuning, how many more of a transformer's layers get adapters.
-    #[serde(default)]
-    pub unfreeze: usize,
     /// Whether to choose the dummy's score and the calibration on dev afterwards.
     pub tune: bool,
 }
@@ -106,7 +103,6 @@ impl Config {
             losses: LossWeights::default(),
             adversary: None,
             tagger_epochs: 6,
-            unfreeze: 0,
             tune: false,
         };
         Self { format_version: FORMAT_VERSION, model: ModelConfig::lee2017(), training }

@@ -223,14 +223,7 @@ impl Trainer {
                     "the model to fine-tune does not know the scheme `{scheme}`"
                 )));
             }
-            let lexicon = match self.config.training.unfreeze {
-                0 => model.lexicon().clone(),
-                more => Arc::new(self.unfreeze(more, model.lexicon().table())?),
-            };
-            return Ok((lexicon, Some(model.weights().clone())));
-        }
-        if self.config.training.unfreeze > 0 {
-            return Err(Error::new("`training.unfreeze` needs a model to fine-tune"));
+            return Ok((model.lexicon().clone(), Some(model.weights().clone())));
         }
         labels::complete(&mut self.config, &self.data)?;
         let table: Option<Arc<WordTable>> = match &self.embeddings {
@@ -241,18 +234,6 @@ impl Trainer {
             None => None,
         };
         Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
-    }
-
-    /// Gives adapters to more of the transformer's layers, which changes what is cached.
-    fn unfreeze(&mut self, more: usize, table: Option<Arc<WordTable>>) -> Result<Lexicon> {
-        let transformer = self.config.model.words.transformer.as_mut();
-        let Some(transformer) = transformer.filter(|t| more <= t.layers - t.tuned_layers) else {
-            return Err(Error::new(format_args!(
-                "`training.unfreeze` is {more}, but the model has fewer frozen transformer layers"
-            )));
-        };
-        transformer.tuned_layers += more;
-        Ok(Lexicon::open(&mut self.config.model, table, &self.sources)?)
     }
 
     /// Checks that the folder is ours to write in.
