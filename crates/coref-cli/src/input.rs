@@ -131,8 +131,12 @@ pub fn input(record: &Record, is_markdown: bool) -> Input {
 
 /// Whether the document adds nothing to the dialogue, as in the output of `--to jsonlines`.
 fn is_cut_from(document: &Document, dialogue: &Input) -> bool {
-    let is_same =
-        |cut: Document| cut.words() == document.words() && cut.sentences() == document.sentences();
+    let is_same = |cut: Document| {
+        let agrees = |word| document.speaker(word).is_none_or(|own| cut.speaker(word) == Some(own));
+        cut.words() == document.words()
+            && cut.sentences() == document.sentences()
+            && (0..cut.words().len()).all(agrees)
+    };
     document.columns().next().is_none() && dialogue.clone().into_document().is_ok_and(is_same)
 }
 

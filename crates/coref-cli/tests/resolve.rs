@@ -278,9 +278,26 @@ fn a_dialogue_stays_one_when_its_output_is_resolved_again() {
             .map(|name| folder.run(&format!("resolve {name}.jsonl --to {target}")).json());
         assert!(first[key][0] != Value::Null && first[key] == again[key], "{first} {again}");
     }
-    let own_words = json!({"turns": turns, "sentences": [["Rain", "fell"]]}).to_string();
-    let found = folder.with("c.jsonl", &own_words).run("resolve c.jsonl --to resolved").json();
-    assert_eq!(json!([found["resolved"], found["resolved_turns"]]), json!(["Rain fell", null]));
+}
+
+#[test]
+fn words_that_add_anything_to_their_turns_are_read_instead() {
+    for (key, value, turns) in [
+        ("speakers", json!([["Ann", "Ann"]]), json!(["Rain fell"])),
+        ("speakers", json!([["Ann", "Bo"]]), Value::Null),
+        ("pos_tags", json!([["NN", "VBD"]]), Value::Null),
+        ("sentences", json!([["Rain"], ["fell"]]), Value::Null),
+        ("turns", json!([{"text": "Snow fell"}]), Value::Null),
+    ] {
+        let mut line = json!({"turns": [{"speaker": "Ann", "text": "Rain fell"}], "sentences": [["Rain", "fell"]]});
+        line[key] = value;
+        let folder = Folder::empty().with("a.jsonl", &line.to_string());
+        let found = folder.run("resolve a.jsonl --to resolved").json();
+        assert_eq!(
+            json!([found["resolved"], found["resolved_turns"]]),
+            json!(["Rain fell", turns])
+        );
+    }
 }
 
 #[test]

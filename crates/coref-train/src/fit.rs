@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
 
+use candle_core::Tensor;
+use candle_core::backprop::GradStore;
 use coref_model::{Outcome, Tensors};
 use coref_ops::{AdamStep, squared_norm};
 use rand_chacha::ChaCha8Rng;
@@ -87,11 +89,7 @@ pub(crate) fn fit<T: Task>(
             step as f32 / steps as f32,
             &mut generator(training.seed, Purpose::Step, step),
         )?;
-        let Some(loss) = update(state, &outcome, &training, steps).map_err(Error::new)? else {
-            let advice = "lower the learning rate";
-            return Err(Error::new(format_args!("training diverged at step {step}; {advice}")));
-        };
-        interval.loss += loss;
+        interval.loss += update(state, &outcome, &training, steps)?;
         interval.adversary.extend(outcome.adversary_accuracy);
         drop(outcome);
         interval.steps += 1;
@@ -103,22 +101,23 @@ pub(crate) fn fit<T: Task>(
     }
 }
 
-/// One step of AdamW on the summed losses, which it returns unless their gradient is not finite.
-fn update(
-    state: &mut State,
-    outcome: &Outcome,
-    training: &Training,
-    steps: usize,
-) -> candle_core::Result<Option<f64>> {
-    let Some((first, rest)) = outcome.losses.split_first() else { return Ok(Some(0.0)) };
+/// The sum of the losses, and its gradients.
+fn backward(first: &Tensor, rest: &[Tensor]) -> candle_core::Result<(f32, GradStore)> {
     let loss = rest.iter().try_fold(first.clone(), |sum, loss| sum + loss)?;
-    let gradients = loss.backward()?;
+    Ok((loss.to_scalar()?, loss.backward()?))
+}
+
+/// One step of AdamW on the summed losses, which it returns.
+fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usize) -> Result<f64> {
+    let Some((first, rest)) = outcome.losses.split_first() else { return Ok(0.0) };
+    let (loss, gradients) = backward(first, rest).map_err(Error::new)?;
     let tensors = state.variables.values().filter_map(|(variable, _)| gradients.get(variable));
-    let norm = tensors.map(squared_norm).sum::<candle_core::Result<f64>>()?.sqrt() as f32;
+    let squares = tensors.map(squared_norm).sum::<candle_core::Result<f64>>();
+    let (norm, step) = (squares.map_err(Error::new)?.sqrt() as f32, state.progress.step);
     if !norm.is_finite() {
-        return Ok(None);
+        let advice = "lower the learning rate";
+        return Err(Error::new(format_args!("training diverged at step {step}; {advice}")));
     }
-    let step = state.progress.step;
     let update = AdamStep {
         number: step as u64 + 1,
         rate: learning_rate(training, step, steps),
@@ -127,10 +126,10 @@ fn update(
     };
     for (variable, moments) in state.variables.values_mut() {
         if let Some(gradient) = gradients.get(variable) {
-            update.apply(variable, gradient, moments)?;
+            update.apply(variable, gradient, moments).map_err(Error::new)?;
         }
     }
-    Ok(Some(loss.to_scalar::<f32>()?.into()))
+    Ok(loss.into())
 }
 
 fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<Evaluation> {

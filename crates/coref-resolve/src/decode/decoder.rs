@@ -48,11 +48,11 @@ impl<'a> Decoder<'a> {
         window.number_from(self.linker.len());
         let remembered =
             self.last.take().map(|last| memory::remember(&last, &self.linker, self.memory));
-        let spans = match remembered.transpose()?.flatten() {
-            Some(remembered) => Spans::concat(&[&remembered, &window])?,
-            None => window.clone(),
+        self.archive.extend(self.refinement.map(|_| window.clone()));
+        let (first, spans) = match remembered.transpose()?.flatten() {
+            Some(earlier) => (earlier.profiles().len(), Spans::concat(&[&earlier, &window])?),
+            None => (0, window),
         };
-        let first = spans.profiles().len() - window.profiles().len();
         let pairs = self.model.choose_pairs(&spans, first)?;
         let scores = self.model.score_pairs(&spans, &pairs, self.genre)?;
         if !scores.iter().all(|score| score.is_finite()) {
@@ -62,7 +62,6 @@ impl<'a> Decoder<'a> {
             ));
         }
         self.linker.link(spans.profiles(), &pairs, &scores);
-        self.archive.extend(self.refinement.map(|_| window));
         self.last = Some(spans);
         Ok(())
     }

@@ -162,11 +162,11 @@ mod tests {
 
     use super::*;
 
-    /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 likes 0 best, then 1, then 2.
-    fn chains(threshold: f32) -> Vec<Chain> {
+    /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 gives those three these weights.
+    fn chains_ending(weights: [f32; 3], threshold: f32) -> Vec<Chain> {
         let settings = ModelConfig::lee2017().decoding;
         let mut linker = Linker::new(&settings, threshold);
-        let last = [4f32, 3.0, 2.0].map(f32::ln);
+        let last = weights.map(f32::ln);
         for (word, scores) in
             [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate()
         {
@@ -190,7 +190,10 @@ mod tests {
 
     #[test]
     fn a_span_takes_its_best_antecedent_with_the_probability_of_its_cluster() {
-        let chains = chains(0.0);
+        let chains = chains_ending([3.0, 4.0, 2.0], 0.0);
+        assert_eq!(links(&chains), [[(0, None), (2, Some(0))], [(1, None), (4, Some(0))]]);
+        assert!((chains[1][1].score - 4.0 / 10.0).abs() < 1e-5);
+        let chains = chains_ending([4.0, 3.0, 2.0], 0.0);
         assert_eq!(links(&chains), [[(0, None), (2, Some(0)), (4, Some(0))]]);
         assert!((chains[0][2].score - 6.0 / 10.0).abs() < 1e-5);
     }
@@ -223,15 +226,18 @@ mod tests {
     fn only_an_early_pronoun_gets_the_discount() {
         let mut settings = ModelConfig::lee2017().decoding;
         settings.opening_discount = 2.0;
-        let linker = Linker::new(&settings, 0.0);
         let document = Document::new("d", [["it", "I", "rain", "she"].repeat(26)]);
         let passage = Passage::new(&document, 0..104);
-        let dummy_score = |at| linker.dummy_score(&Profile::new(&passage, at..at + 1, at));
-        assert_eq!([0, 1, 2, 99, 100].map(dummy_score), [-2.0, 0.0, 0.0, -2.0, 0.0]);
+        let mut linker = Linker::new(&settings, 0.0);
+        let profiles: Vec<_> = (0..104).map(|at| Profile::new(&passage, at..at + 1, at)).collect();
+        let pairs =
+            Pairs::new((0..104).map(|at| (at, [1, 2, 4, 99, 100].contains(&at).then_some(0))));
+        linker.link(&profiles, &pairs, &[-1.0; 5]);
+        assert_eq!(links(&linker.into_chains()), [[(0, None), (4, Some(0)), (99, Some(0))]]);
     }
 
     #[test]
     fn the_threshold_drops_unlikely_links() {
-        assert_eq!(links(&chains(0.7)), [[(0, None), (2, Some(0))]]);
+        assert_eq!(links(&chains_ending([4.0, 3.0, 2.0], 0.7)), [[(0, None), (2, Some(0))]]);
     }
 }

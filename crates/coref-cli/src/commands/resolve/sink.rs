@@ -129,7 +129,8 @@ fn resolved(record: &Record, found: &Resolution, options: RewriteOptions) -> Res
         .turn_ranges()
         .iter()
         .filter_map(|turn| rewritten.text().get(rewritten.to_rewritten(turn.clone())?));
-    let resolved_turns = (record.turns().map(<[_]>::len) == Some(found.turn_ranges().len()))
-        .then(|| turns.collect());
+    // A line's own words may have been read in place of its turns.
+    let is_dialogue = record.turns().is_some_and(|given| given.len() == found.turn_ranges().len());
+    let resolved_turns = is_dialogue.then(|| turns.collect());
     Ok(record.to_json(&Resolved { resolved: rewritten.text(), resolved_turns })? + "\n")
 }
