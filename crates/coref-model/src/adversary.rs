@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::ModelConfig;
 use crate::layers::{Ffnn, Input};
 use crate::parameters::Scope;
-use crate::ranker::PairInputs;
+use crate::ranker::{PairInputs, Ranker};
 use crate::{Noise, Pairs, Result};
 
 /// What the domain adversary reads.
@@ -59,14 +59,14 @@ pub(crate) struct Adversary {
 }
 
 impl Adversary {
-    /// `all` holds the size of each of the pair inputs.
     pub fn new(
         scope: Scope<'_>,
         model: &ModelConfig,
         config: &AdversaryConfig,
-        all: &[usize],
+        ranker: &Ranker,
         domains: usize,
     ) -> Result<Self> {
+        let all = ranker.scorer.input_sizes();
         let inputs = match config.input {
             AdversaryInput::Span => 1,
             AdversaryInput::Pair => all.len(),

@@ -114,13 +114,6 @@ pub(crate) fn values(tensor: &Tensor) -> Result<Vec<f32>> {
     Ok(tensor.flatten_all()?.to_vec1()?)
 }
 
-/// The mean of the members' tensors, value by value.
-pub(crate) fn mean<'a>(members: impl ExactSizeIterator<Item = &'a Tensor>) -> Result<Vec<f32>> {
-    let count = members.len() as f32;
-    let sum = sum_terms(members.map(|tensor| Term::rows(&tensor.detach())).collect())?;
-    Ok(values(&sum)?.into_iter().map(|value| value / count).collect())
-}
-
 pub(crate) fn indices(numbers: impl IntoIterator<Item = usize>) -> Indices {
     numbers.into_iter().map(|number| number as u32).collect()
 }

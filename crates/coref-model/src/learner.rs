@@ -7,16 +7,15 @@ use candle_core::Tensor;
 use coref_core::column::POS_TAGS;
 use coref_core::{Cluster, Span};
 use coref_features::{Passage, Profile};
-use coref_ops::{Ranges, antecedent_loss, binary_cross_entropy, cross_entropy, squared_error};
+use coref_ops::{antecedent_loss, binary_cross_entropy, cross_entropy};
 use serde::{Deserialize, Serialize};
 
 use crate::adversary::Adversary;
 use crate::config::ModelConfig;
-use crate::encoder::{Encoded, context_size};
+use crate::encoder::context_size;
 use crate::layers::{Ffnn, Input, best_classes, label_numbers};
 use crate::links::{Links, NEARBY_SENTENCES};
-use crate::parameters::Scope;
-use crate::ranker::{Member, Ranker};
+use crate::ranker::{Candidates, Ranker};
 use crate::{AdversaryConfig, Lexicon, Noise, Parameters, Result};
 
 /// The weights of the losses beside the antecedent loss, whose weight is 1.
@@ -46,8 +45,6 @@ pub struct Objective {
     pub entity_types: Vec<String>,
     /// The domain adversary, with the number of domains.
     pub adversary: Option<(AdversaryConfig, usize)>,
-    /// The weight of the loss on a teacher's vectors, and their size.
-    pub teacher: Option<(f32, usize)>,
 }
 
 /// A document's answers.
@@ -63,10 +60,8 @@ pub struct Gold<'a> {
 pub struct Lesson<'a> {
     /// The words.
     pub passage: Passage<'a>,
-    /// The answers. Without them there are only the losses of the teacher and the adversary.
+    /// The answers. Without them there is only the domain loss.
     pub gold: Option<Gold<'a>>,
-    /// A [`Teacher`](crate::Teacher)'s vector of each word.
-    pub taught: Option<Tensor>,
     /// The annotation scheme: 0 for the output's, and the others from 1.
     pub scheme: usize,
     /// The genre that the model is told.
@@ -90,22 +85,9 @@ pub struct Outcome {
 pub struct Learner {
     ranker: Ranker,
     objective: Objective,
-    /// One for each member.
-    heads: Vec<Heads>,
-}
-
-struct Heads {
-    tags: Option<Ffnn>,
-    types: Option<Ffnn>,
-    pupil: Option<Ffnn>,
+    tag_head: Option<Ffnn>,
+    type_head: Option<Ffnn>,
     adversary: Option<Adversary>,
-}
-
-impl Outcome {
-    fn add(&mut self, weight: f32, loss: Tensor) -> Result<()> {
-        self.losses.push(loss.affine(weight.into(), 0.0)?);
-        Ok(())
-    }
 }
 
 impl Learner {
@@ -117,49 +99,55 @@ impl Learner {
         objective: Objective,
     ) -> Result<Self> {
         let ranker = Ranker::new(parameters, config, lexicon)?;
-        let (Objective { weights, pos_tags, entity_types, .. }, context) =
-            (&objective, context_size(config));
-        let heads = |(scope, member): (Scope<'_>, &Member)| {
-            let head = |name: &str, inputs: usize, (weight, outputs): (f32, usize)| {
-                let head = || Ffnn::new(scope.scope(name), config, &[inputs], &[], outputs);
-                (weight > 0.0 && outputs > 0).then(head).transpose()
-            };
-            let adversary = objective.adversary.as_ref().map(|(adversary, domains)| {
-                let inputs = member.scorer.input_sizes();
-                Adversary::new(scope.scope("adversary"), config, adversary, inputs, *domains)
-            });
-            let span = member.finder.span_size();
-            Ok(Heads {
-                tags: head("pos_tags", context, (weights.pos_tags, pos_tags.len()))?,
-                types: head("entity_types", span, (weights.entity_types, entity_types.len()))?,
-                pupil: head("pupil", context, objective.teacher.unwrap_or_default())?,
-                adversary: adversary.transpose()?,
-            })
-        };
         let scope = parameters.scope("training");
-        let heads = scope.members(config.members).zip(&ranker.members).map(heads);
-        Ok(Self { heads: heads.collect::<Result<_>>()?, ranker, objective })
+        let head = |name: &str, weight: f32, inputs: usize, labels: &[String]| {
+            let head = || Ffnn::new(scope.scope(name), config, &[inputs], &[], labels.len());
+            (weight > 0.0 && !labels.is_empty()).then(head).transpose()
+        };
+        let adversary = objective.adversary.as_ref().map(|(adversary, domains)| {
+            Adversary::new(scope.scope("adversary"), config, adversary, &ranker, *domains)
+        });
+        let weights = objective.weights;
+        Ok(Self {
+            tag_head: head(
+                "pos_tags",
+                weights.pos_tags,
+                context_size(config),
+                &objective.pos_tags,
+            )?,
+            type_head: head(
+                "entity_types",
+                weights.entity_types,
+                ranker.finder.span_size(),
+                &objective.entity_types,
+            )?,
+            adversary: adversary.transpose()?,
+            ranker,
+            objective,
+        })
     }
 
     /// Runs the ranker on a lesson. `progress` goes from 0 to 1 over a run.
-    ///
-    /// Each member has its own losses, so that members do not lean on one another.
     pub fn losses(&self, lesson: &Lesson<'_>, progress: f32, noise: &mut Noise) -> Result<Outcome> {
-        let (ranker, passage, mut outcome) = (&self.ranker, &lesson.passage, Outcome::default());
-        let encoded = ranker.encoder.encode(passage, lesson.scheme, noise)?;
-        self.word_losses(lesson, &encoded, &mut outcome, noise)?;
-        if lesson.gold.is_none() && self.objective.adversary.is_none() {
-            return Ok(outcome);
-        }
+        let (Ranker { encoder, finder, scorer }, passage) = (&self.ranker, &lesson.passage);
+        let (mut outcome, weights) = (Outcome::default(), self.objective.weights);
+        let mut add = |weight: f32, loss: Tensor| {
+            loss.affine(weight.into(), 0.0).map(|loss| outcome.losses.push(loss))
+        };
 
-        let (candidates, spans) = ranker.find(passage, &encoded, noise)?;
-        let (weights, mentions) =
-            (self.objective.weights, lesson.gold.map(|gold| self.mention_types(gold)));
-        if let Some(mentions) = mentions.as_ref().filter(|_| weights.mentions > 0.0) {
-            let targets = mention_targets(passage, &candidates.ranges, mentions);
-            for scored in &candidates.scored {
-                outcome
-                    .add(weights.mentions, binary_cross_entropy(&scored.candidates, &targets)?)?;
+        let encoded = encoder.encode(passage, lesson.scheme, noise)?;
+        let (candidates, spans) = finder.find(passage, &encoded, noise)?;
+        let mentions = lesson.gold.map(|gold| self.mention_types(gold));
+        if let Some(mentions) = &mentions {
+            if weights.mentions > 0.0 {
+                add(weights.mentions, mention_loss(passage, &candidates, mentions)?)?;
+            }
+            if let (Some(head), Some(tags)) = (&self.tag_head, passage.column(POS_TAGS)) {
+                let logits = head.run(vec![Input::of(&encoded.context)], noise)?;
+                add(
+                    weights.pos_tags,
+                    cross_entropy(&logits, &label_numbers(tags, &self.objective.pos_tags))?,
+                )?;
             }
         }
 
@@ -169,68 +157,34 @@ impl Learner {
         if !lesson.show_speakers {
             spans.profiles.iter_mut().for_each(Profile::hide_speaker);
         }
-        let pairs = ranker.choose(&spans, 0)?;
-        let links = lesson.gold.map(|gold| Links::new(&spans.profiles, &pairs, gold.clusters));
-        for ((Member { scorer, .. }, own), heads) in
-            ranker.members.iter().zip(&spans.members).zip(&self.heads)
-        {
-            let inputs = scorer.inputs(&spans, own, &pairs, lesson.genre, noise)?;
-            if let Some((links, mentions)) = links.as_ref().zip(mentions.as_ref()) {
-                let scores = scorer.score(&spans, own, &pairs, &inputs, noise)?;
-                let (coreferent, start) = (links.coreferent(), passage.range().start);
-                outcome.add(1.0, antecedent_loss(&scores, &links.groups(start), &coreferent)?)?;
-                if weights.nearby > 0.0 {
-                    let groups = links.nearby_groups(noise.below(NEARBY_SENTENCES));
-                    outcome.add(weights.nearby, antecedent_loss(&scores, &groups, &coreferent)?)?;
-                }
-                if let Some(head) = &heads.types {
-                    let types: Vec<_> =
-                        spans.profiles.iter().map(|p| *mentions.get(&p.span)?).collect();
-                    let logits = head.run(vec![Input::of(&own.vectors)], noise)?;
-                    outcome.add(weights.entity_types, cross_entropy(&logits, &types)?)?;
-                }
+        let pairs = scorer.choose(&spans, 0)?;
+        let inputs = scorer.inputs(&spans, &pairs, lesson.genre, noise)?;
+        if let Some((gold, mentions)) = lesson.gold.zip(mentions) {
+            let scores = scorer.score(&spans, &pairs, &inputs, noise)?;
+            let links = Links::new(&spans.profiles, &pairs, gold.clusters);
+            let (coreferent, start) = (links.coreferent(), passage.range().start);
+            add(1.0, antecedent_loss(&scores, &links.groups(start), &coreferent)?)?;
+            if weights.nearby > 0.0 {
+                let groups = links.nearby_groups(noise.below(NEARBY_SENTENCES));
+                add(weights.nearby, antecedent_loss(&scores, &groups, &coreferent)?)?;
             }
-            if let Some(adversary) = &heads.adversary {
-                let logits = adversary.guess(&inputs, &pairs, progress, noise)?;
-                let guesses = best_classes(&logits)?;
-                // One unit of loss for each span, like the antecedent loss, however many pairs it has.
-                let weight = spans.profiles.len() as f32 / guesses.len() as f32;
-                let targets = vec![Some(lesson.domain); guesses.len()];
-                outcome.add(weight, cross_entropy(&logits, &targets)?)?;
-                let right = guesses.iter().filter(|&&guess| guess == lesson.domain).count();
-                *outcome.adversary_accuracy.get_or_insert(0.0) +=
-                    right as f32 / (guesses.len() * self.heads.len()) as f32;
+            if let Some(head) = &self.type_head {
+                let types: Vec<_> =
+                    spans.profiles.iter().map(|p| *mentions.get(&p.span)?).collect();
+                let logits = head.run(vec![Input::of(&spans.vectors)], noise)?;
+                add(weights.entity_types, cross_entropy(&logits, &types)?)?;
             }
+        }
+        if let Some(adversary) = &self.adversary {
+            let logits = adversary.guess(&inputs, &pairs, progress, noise)?;
+            let guesses = best_classes(&logits)?;
+            // One unit of loss for each span, like the antecedent loss, however many pairs it has.
+            let weight = spans.profiles.len() as f32 / guesses.len() as f32;
+            add(weight, cross_entropy(&logits, &vec![Some(lesson.domain); guesses.len()])?)?;
+            let right = guesses.iter().filter(|&&guess| guess == lesson.domain).count();
+            outcome.adversary_accuracy = Some(right as f32 / guesses.len() as f32);
         }
         Ok(outcome)
-    }
-
-    /// The losses on each word's tag, and on the teacher's vector of it.
-    fn word_losses(
-        &self,
-        lesson: &Lesson<'_>,
-        encoded: &[Encoded],
-        outcome: &mut Outcome,
-        noise: &mut Noise,
-    ) -> Result<()> {
-        let Objective { weights, pos_tags, teacher, .. } = &self.objective;
-        let tags = lesson.gold.and(lesson.passage.column(POS_TAGS));
-        for (heads, Encoded { context, .. }) in self.heads.iter().zip(encoded) {
-            if let Some((head, tags)) = heads.tags.as_ref().zip(tags) {
-                let logits = head.run(vec![Input::of(context)], noise)?;
-                outcome.add(
-                    weights.pos_tags,
-                    cross_entropy(&logits, &label_numbers(tags, pos_tags))?,
-                )?;
-            }
-            if let (Some(head), Some(taught), Some((weight, size))) =
-                (&heads.pupil, &lesson.taught, teacher)
-            {
-                let guessed = head.run(vec![Input::of(context)], noise)?;
-                outcome.add(weight / *size as f32, squared_error(&guessed, taught)?)?;
-            }
-        }
-        Ok(())
     }
 
     /// Every gold mention, with the number of its entity type if it has one.
@@ -248,19 +202,20 @@ impl Learner {
     }
 }
 
-/// Whether each candidate is a mention.
-fn mention_targets(
+fn mention_loss(
     passage: &Passage<'_>,
-    candidates: &Ranges,
+    candidates: &Candidates,
     mentions: &HashMap<Span, Option<u32>>,
-) -> Vec<bool> {
-    let mut targets = vec![false; candidates.len()];
+) -> Result<Tensor> {
+    let mut targets = vec![false; candidates.ranges.len()];
     let offset = passage.range().start;
     for span in mentions.keys().filter(|span| span.first() >= offset) {
         let wanted = (span.first() - offset, span.last() + 1 - offset);
-        if let Ok(at) = candidates.binary_search_by_key(&wanted, |range| (range.start, range.end)) {
+        if let Ok(at) =
+            candidates.ranges.binary_search_by_key(&wanted, |range| (range.start, range.end))
+        {
             targets[at] = true;
         }
     }
-    targets
+    Ok(binary_cross_entropy(&candidates.scores, &targets)?)
 }

@@ -3,7 +3,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use coref_core::Document;
-use coref_features::Vectors;
+use coref_features::{Passage, Vectors, windows};
 use coref_ops::Precision;
 use coref_wiki::Index;
 
@@ -12,6 +12,9 @@ use crate::encoder::Contextual;
 use crate::files::sha256_of_file;
 use crate::ranker::RANKER;
 use crate::{Error, Result, Sources, Tensors, Transformer, WordTable};
+
+/// The documents that a transformer's statistics are taken from.
+const SAMPLE: usize = 16;
 
 /// All that a model knows of words without training: its table, and the outside files, opened.
 pub struct Lexicon {
@@ -73,8 +76,16 @@ impl Lexicon {
         else {
             return Ok(Tensors::new());
         };
-        let prefix = format!("{RANKER}.words.transformer");
-        Contextual::standard_mix(&prefix, settings, transformer, documents, config.decoding.window)
+        let sample = documents.iter().step_by(documents.len().div_ceil(SAMPLE).max(1));
+        let passages = sample.filter_map(|document| {
+            Some(Passage::new(document, windows(document, config.decoding.window).pop()?))
+        });
+        Contextual::standard_mix(
+            &format!("{RANKER}.words.transformer"),
+            settings,
+            transformer,
+            &passages.collect::<Vec<_>>(),
+        )
     }
 
     /// The word table, which another model can share.

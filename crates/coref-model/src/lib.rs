@@ -28,7 +28,6 @@ mod parameters;
 mod ranker;
 mod sources;
 mod tagger;
-mod teacher;
 mod transformer;
 mod word_table;
 
@@ -43,6 +42,5 @@ pub use parameters::{Parameters, Tensors};
 pub use ranker::{Pairs, Spans};
 pub use sources::{Download, DownloadListener, Sources};
 pub use tagger::Tagger;
-pub use teacher::{Teacher, TeacherConfig};
 pub use transformer::Transformer;
 pub use word_table::WordTable;

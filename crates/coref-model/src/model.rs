@@ -7,8 +7,8 @@ use coref_core::column::{CATEGORIES, NER_TAGS};
 use coref_features::{Passage, category_column};
 
 use crate::config::ModelConfig;
-use crate::layers::mean;
-use crate::ranker::{Member, RANKER, Ranker};
+use crate::layers::values;
+use crate::ranker::{RANKER, Ranker};
 use crate::tagger::TAGGER;
 use crate::{Error, Lexicon, Noise, Pairs, Parameters, Result, Spans, Tagger, Tensors};
 
@@ -90,12 +90,12 @@ impl Model {
     pub fn spans(&self, document: &Document, words: Range<usize>) -> Result<Option<Spans>> {
         let (passage, noise) = (Passage::new(document, words), &mut Noise::off());
         let encoded = self.ranker.encoder.encode(&passage, 0, noise)?;
-        Ok(self.ranker.find(&passage, &encoded, noise)?.1)
+        Ok(self.ranker.finder.find(&passage, &encoded, noise)?.1)
     }
 
     /// The antecedents worth scoring for each span from `first` on.
     pub fn choose_pairs(&self, spans: &Spans, first: usize) -> Result<Pairs> {
-        self.ranker.choose(spans, first)
+        self.ranker.scorer.choose(spans, first)
     }
 
     /// The whole score of each pair, the two mention scores included.
@@ -108,13 +108,9 @@ impl Model {
         if pairs.len() == 0 {
             return Ok(Vec::new());
         }
-        let noise = &mut Noise::off();
-        let score = |(Member { scorer, .. }, own): (&Member, _)| {
-            let inputs = scorer.inputs(spans, own, pairs, genre, noise)?;
-            scorer.score(spans, own, pairs, &inputs, noise)
-        };
-        let scores = self.ranker.members.iter().zip(&spans.members).map(score);
-        mean(scores.collect::<Result<Vec<_>>>()?.iter())
+        let (scorer, noise) = (&self.ranker.scorer, &mut Noise::off());
+        let inputs = scorer.inputs(spans, pairs, genre, noise)?;
+        values(&scorer.score(spans, pairs, &inputs, noise)?)
     }
 }
 

@@ -71,7 +71,6 @@ impl Parameters {
 }
 
 /// The weights under one prefix.
-#[derive(Clone)]
 pub(crate) struct Scope<'a> {
     parameters: &'a Parameters,
     path: String,
@@ -80,12 +79,6 @@ pub(crate) struct Scope<'a> {
 impl Scope<'_> {
     pub fn scope(&self, name: impl std::fmt::Display) -> Self {
         Self { parameters: self.parameters, path: format!("{}.{name}", self.path) }
-    }
-
-    /// The scope of each member of an ensemble. The first has this one, like a model that is alone.
-    pub fn members(&self, count: usize) -> impl Iterator<Item = Self> {
-        let others = (2..=count).map(|number| self.scope(format_args!("member{number}")));
-        std::iter::once(self.clone()).chain(others)
     }
 
     pub fn get(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Tensor> {

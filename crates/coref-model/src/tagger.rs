@@ -51,10 +51,9 @@ impl Tagger {
         })
     }
 
-    /// The configuration of one ranker, without the inputs that depend on tags.
+    /// The ranker's configuration without the inputs that depend on tags.
     pub fn settings(config: &ModelConfig) -> ModelConfig {
         let mut config = config.clone();
-        config.members = 1;
         config.words.columns.clear();
         config.words.other_schemes.clear();
         config.words.categories = None;
@@ -69,7 +68,7 @@ impl Tagger {
 
     /// `[words, labels]` for each column.
     fn logits(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
-        let context = self.encoder.encode(passage, 0, noise)?.remove(0).context;
+        let context = self.encoder.encode(passage, 0, noise)?.context;
         self.heads.iter().map(|(_, head)| head.run(vec![Input::of(&context)], noise)).collect()
     }
 

@@ -49,15 +49,6 @@ pub fn binary_cross_entropy(logits: &Tensor, targets: &[bool]) -> Result<Tensor>
     record_loss("binary-cross-entropy", logits, loss, slopes)
 }
 
-/// The summed squares of the differences from `targets`, which get no gradient.
-pub fn squared_error(values: &Tensor, targets: &Tensor) -> Result<Tensor> {
-    expect_shape("values", values, targets.dims())?;
-    let slopes: Vec<f32> =
-        read(values)?.iter().zip(read(targets)?.iter()).map(|(a, b)| 2.0 * (a - b)).collect();
-    let loss = slopes.iter().map(|&slope| f64::from(slope * slope)).sum::<f64>() / 4.0;
-    record_loss("squared-error", values, loss, slopes)
-}
-
 /// The negative log of the summed probability of each span's gold antecedents (Lee et al. 2017).
 ///
 /// `scores` is `[pairs, 1]`, and `spans` holds each span's pairs. Every span also has a dummy

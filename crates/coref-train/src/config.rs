@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use coref_model::config::{ModelConfig, PairCategory};
-use coref_model::{AdversaryConfig, LossWeights, TeacherConfig, files};
+use coref_model::{AdversaryConfig, LossWeights, files};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -77,8 +77,6 @@ pub struct Training {
     pub losses: LossWeights,
     /// Domain-adversarial training. The domains are the genres, and the unlabelled text.
     pub adversary: Option<AdversaryConfig>,
-    /// A pretrained encoder to imitate, on the labelled and the unlabelled text.
-    pub teacher: Option<TeacherConfig>,
     /// The epochs of the tagger, where the model reads columns. With 0, input must bring its own.
     pub tagger_epochs: usize,
     /// Whether to choose the dummy's score and the calibration on dev afterwards.
@@ -104,7 +102,6 @@ impl Config {
             extra_ratio: 1.0,
             losses: LossWeights::default(),
             adversary: None,
-            teacher: None,
             tagger_epochs: 6,
             tune: false,
         };
@@ -225,11 +222,6 @@ impl Config {
                 [t.losses.mentions, t.losses.nearby, t.losses.pos_tags, t.losses.entity_types]
                     .into_iter()
                     .all(weight),
-            ),
-            (
-                "teacher.weight",
-                "from 0 to 1000",
-                t.teacher.as_ref().is_none_or(|t| weight(t.weight)),
             ),
             ("adversary.lambda", "from 0 to 1000", adversary.is_none_or(|a| weight(a.lambda))),
             (

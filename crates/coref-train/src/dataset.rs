@@ -35,7 +35,7 @@ pub struct Dataset {
     pub extra: Vec<Example>,
     /// The documents that choose the checkpoint and the decoder's settings.
     pub dev: Vec<Document>,
-    /// Text with no answers, for the domain adversary and the teacher.
+    /// Text of the target domain, which only the domain adversary reads.
     pub unlabelled: Vec<Document>,
 }
 

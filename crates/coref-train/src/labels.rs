@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use coref_core::column::POS_TAGS;
 use coref_features::entity_type;
 use coref_model::config::Column;
-use coref_model::{Objective, Tagger, Teacher};
+use coref_model::{Objective, Tagger};
 
 use crate::error::{Error, Result};
 use crate::{Config, Dataset, Example};
@@ -83,7 +83,7 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
 }
 
 /// The losses with their labels. The domains are the genres, then no genre, then the unlabelled text.
-pub(crate) fn objective(config: &Config, data: &Dataset, teacher: Option<&Teacher>) -> Objective {
+pub(crate) fn objective(config: &Config, data: &Dataset) -> Objective {
     let clusters = examples(data)
         .flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
     Objective {
@@ -95,11 +95,5 @@ pub(crate) fn objective(config: &Config, data: &Dataset, teacher: Option<&Teache
             .adversary
             .clone()
             .map(|adversary| (adversary, genres(data).len() + 2)),
-        teacher: config
-            .training
-            .teacher
-            .as_ref()
-            .zip(teacher)
-            .map(|(config, teacher)| (config.weight, teacher.size())),
     }
 }

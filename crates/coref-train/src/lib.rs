@@ -33,7 +33,7 @@ mod tuning;
 
 pub use config::{Config, Decay, Length, Training};
 pub use coref_model::config as model;
-pub use coref_model::{AdversaryConfig, AdversaryInput, LossWeights, TeacherConfig};
+pub use coref_model::{AdversaryConfig, AdversaryInput, LossWeights};
 pub use dataset::{Dataset, Example};
 pub use error::Error;
 pub use report::{Evaluation, Event, Report, Stage};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coref_core::Document;
 use coref_features::{Passage, windows};
-use coref_model::{Gold, Learner, Lesson, Lexicon, Model, Noise, Outcome, Teacher, Tensors};
+use coref_model::{Gold, Learner, Lesson, Lexicon, Model, Noise, Outcome, Tensors};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
@@ -22,7 +22,6 @@ pub(crate) struct RankerTask<'a> {
     pub lexicon: &'a Arc<Lexicon>,
     pub data: &'a Dataset,
     pub learner: Learner,
-    pub teacher: Option<Teacher>,
     pub genres: Vec<String>,
     /// The finished tagger's weights, which every saved model includes.
     pub tagger: Tensors,
@@ -74,7 +73,7 @@ impl RankerTask<'_> {
         })
     }
 
-    fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Result<Vec<Lesson<'_>>> {
+    fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Vec<Lesson<'_>> {
         let (training, Example { document, mentions, scheme }) =
             (&self.config.training, self.example(step));
         let range = excerpt(document, self.config, rng);
@@ -90,7 +89,6 @@ impl RankerTask<'_> {
         let lesson = |range| Lesson {
             passage: Passage::new(document, range),
             gold: Some(Gold { clusters: document.clusters(), mentions }),
-            taught: None,
             scheme: schemes
                 .iter()
                 .position(|name| Some(name) == scheme.as_ref())
@@ -100,42 +98,21 @@ impl RankerTask<'_> {
             domain: domain.unwrap_or(self.genres.len()) as u32,
         };
         let mut lessons: Vec<Lesson<'_>> = ranges.into_iter().map(lesson).collect();
-        self.teach(&mut lessons)?;
 
         // Unlabelled text rides along with labelled steps, so the number of updates is the baseline's.
         let unlabelled = &self.data.unlabelled;
         let share = (unlabelled.len() as f64 / self.epoch() as f64).min(1.0);
         if let Some(document) = unlabelled.choose(rng).filter(|_| rng.random_bool(share)) {
-            let mut lesson = [Lesson {
+            lessons.push(Lesson {
                 passage: Passage::new(document, excerpt(document, self.config, rng)),
                 gold: None,
-                taught: None,
                 scheme: 0,
                 genre: None,
                 show_speakers: !hide_speakers,
                 domain: self.genres.len() as u32 + 1,
-            }];
-            self.teach(&mut lesson)?;
-            lessons.extend(lesson);
+            });
         }
-        Ok(lessons)
-    }
-
-    /// Adds the teacher's vectors to lessons from one window. It reads that whole, as its cache holds it.
-    fn teach(&self, lessons: &mut [Lesson<'_>]) -> Result<()> {
-        let Some((teacher, first)) = self.teacher.as_ref().zip(lessons.first()) else {
-            return Ok(());
-        };
-        let (document, start) = (first.passage.document(), first.passage.range().start);
-        let mut all = windows(document, self.config.model.decoding.window).into_iter();
-        let window = all.find(|window| window.contains(&start)).expect("windows cover a document");
-        let vectors = teacher.vectors(&Passage::new(document, window.clone()))?;
-        for lesson in lessons {
-            let range = lesson.passage.range();
-            let own = vectors.narrow(0, range.start - window.start, range.len());
-            lesson.taught = Some(own.map_err(crate::Error::new)?);
-        }
-        Ok(())
+        lessons
     }
 }
 
@@ -150,7 +127,7 @@ impl Task for RankerTask<'_> {
     fn forward(&self, step: usize, progress: f32, rng: &mut ChaCha8Rng) -> Result<Outcome> {
         let mut noise = Noise::seeded(rng.random());
         let (mut losses, mut accuracies) = (Vec::new(), Vec::new());
-        for lesson in self.lessons(step, rng)? {
+        for lesson in self.lessons(step, rng) {
             let outcome = self.learner.losses(&lesson, progress, &mut noise)?;
             losses.extend(outcome.losses);
             accuracies.extend(outcome.adversary_accuracy);

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use coref_core::Document;
 use coref_model::config::Checkpoint;
 use coref_model::{
-    Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Teacher, Tensors, WordTable,
-    files,
+    Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files,
 };
 use coref_resolve::{Device, ModelSource, load, thread_pool};
 
@@ -145,21 +144,13 @@ impl Trainer {
             if name.starts_with("tagger") { &mut tagger } else { &mut start }
                 .insert(name.clone(), tensor.clone());
         }
-        let documents: Vec<_> = data.train.iter().map(|example| &example.document).collect();
-        let teacher = config.training.teacher.as_ref().map(|teacher| {
-            Teacher::open(teacher, &self.sources, &documents, config.model.decoding.window)
-        });
-        let teacher = teacher.transpose()?;
         if initial.is_none() {
+            let documents: Vec<_> = data.train.iter().map(|example| &example.document).collect();
             start = lexicon.starting_weights(&config.model, &documents)?;
         }
         let parameters = Parameters::trainable(start, config.training.seed);
-        let learner = Learner::new(
-            &parameters,
-            &config.model,
-            &lexicon,
-            labels::objective(config, &data, teacher.as_ref()),
-        )?;
+        let learner =
+            Learner::new(&parameters, &config.model, &lexicon, labels::objective(config, &data))?;
         let mut state = State::new(run, parameters.into_variables());
 
         let untrained = state.snapshot()?.into_iter().chain(tagger.clone()).collect();
@@ -170,7 +161,6 @@ impl Trainer {
             lexicon: &lexicon,
             data: &data,
             learner,
-            teacher,
             genres,
             tagger,
             out,
@@ -194,7 +184,7 @@ impl Trainer {
     }
 
     fn check_data(&mut self) -> Result<()> {
-        let (data, training) = (&mut self.data, &self.config.training);
+        let data = &mut self.data;
         data.train.retain(|example| !example.document.words().is_empty());
         data.extra.retain(|example| !example.document.words().is_empty());
         data.unlabelled.retain(|document| !document.words().is_empty());
@@ -207,10 +197,9 @@ impl Trainer {
         if !data.dev.iter().any(has_link) {
             return Err(Error::new("no dev document has a cluster of two or more mentions"));
         }
-        if !data.unlabelled.is_empty() && training.adversary.is_none() && training.teacher.is_none()
-        {
+        if !data.unlabelled.is_empty() && self.config.training.adversary.is_none() {
             return Err(Error::new(
-                "unlabelled text is only read by `training.adversary` or `training.teacher`, and neither is set",
+                "unlabelled text is only read by `training.adversary`, which is not set",
             ));
         }
         self.config.validate()

@@ -15,9 +15,6 @@ pub use transformer::{Checkpoint, TransformerConfig};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ModelConfig {
-    /// The size of an ensemble. Its members share the pretrained encoder, and their scores are averaged.
-    #[serde(default = "one")]
-    pub members: usize,
     /// What makes a word's input vector x.
     pub words: WordConfig,
     /// The BiLSTM that gives x*.
@@ -36,10 +33,6 @@ pub struct ModelConfig {
     pub feature_size: usize,
     /// The columns that the model's own tagger fills in. Training sets this.
     pub tagged_columns: Vec<Column>,
-}
-
-fn one() -> usize {
-    1
 }
 
 /// The function between hidden layers.

@@ -23,7 +23,6 @@ impl ModelConfig {
     /// The model of Lee et al. 2017. Add its vector files to `words.vectors`.
     pub fn lee2017() -> Self {
         Self {
-            members: 1,
             words: WordConfig {
                 table: false,
                 transformer: None,

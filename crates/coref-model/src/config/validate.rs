@@ -51,7 +51,6 @@ impl ModelConfig {
         ] {
             within(key, rate, 0.0..1.0)?;
         }
-        within("members", self.members, 1..=16)?;
         within("context.layers", context.layers, 1..=16)?;
         within("spans.max_width", spans.max_width, 1..=coref_features::MAX_SENTENCE_WORDS)?;
         within("spans.keep_ratio", spans.keep_ratio, 0.01..=2.0)?;

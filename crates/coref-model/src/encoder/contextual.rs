@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use candle_core::Tensor;
-use coref_core::Document;
-use coref_features::{Passage, windows};
+use coref_features::Passage;
 use coref_ops::{Ranges, Term, scale_columns, span_pool, sum_terms};
 
 use crate::config::TransformerConfig;
@@ -10,9 +9,6 @@ use crate::layers::{end_to_end, matrix, values};
 use crate::parameters::{Init, Scope};
 use crate::transformer::{Adapters, Transformer};
 use crate::{Noise, Parameters, Result, Tensors};
-
-/// The documents that a transformer's statistics are taken from.
-const SAMPLE: usize = 16;
 
 /// A word's vector from a transformer: the mean of its tokens in a learned mix of layers.
 pub(crate) struct Contextual {
@@ -89,24 +85,19 @@ impl Contextual {
         Ok(taps)
     }
 
-    /// The gains and biases, by their names under `prefix`, that standardise each tap on a sample of
-    /// the documents. A few of a transformer's dimensions are otherwise many times the size of the rest.
+    /// The gains and biases, by their names under `prefix`, that standardise each tap on these
+    /// passages. A few of a transformer's dimensions are otherwise many times the size of the rest.
     pub fn standard_mix(
         prefix: &str,
         config: &TransformerConfig,
         transformer: &Arc<Transformer>,
-        documents: &[&Document],
-        window: usize,
+        passages: &[Passage<'_>],
     ) -> Result<Tensors> {
-        let sample = documents.iter().step_by(documents.len().div_ceil(SAMPLE).max(1));
-        let last_window =
-            |&document| Some(Passage::new(document, windows(document, window).pop()?));
-        let passages: Vec<_> = sample.filter_map(last_window).collect();
         let untrained =
             Self::new(Parameters::trainable(Tensors::new(), 0).scope(prefix), config, transformer)?;
         let size = transformer.size();
         let mut sums = vec![vec![[0f64; 2]; size]; config.taps.len()];
-        for passage in &passages {
+        for passage in passages {
             for (tap, sums) in untrained.taps(passage, &mut Noise::off())?.iter().zip(&mut sums) {
                 for (at, value) in values(tap)?.into_iter().map(f64::from).enumerate() {
                     sums[at % size] =

@@ -5,6 +5,7 @@ use coref_core::column::CATEGORIES;
 use coref_features::{Combination, Passage};
 use coref_ops::{Term, sum_terms};
 
+use super::Contextual;
 use super::characters::Characters;
 use crate::config::{ModelConfig, WordConfig};
 use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix};
@@ -16,6 +17,7 @@ use crate::{Error, Lexicon, Noise, Result};
 pub(super) struct Inputs {
     config: WordConfig,
     lexicon: Arc<Lexicon>,
+    contextual: Option<Contextual>,
     characters: Option<Characters>,
     /// A table for each surface feature, then one for the annotation schemes if there are several.
     surface: Vec<Tensor>,
@@ -53,6 +55,10 @@ impl Inputs {
             ));
         }
 
+        let contextual = config.transformer.as_ref().zip(lexicon.transformer.as_ref());
+        let contextual = contextual.map(|(config, transformer)| {
+            Contextual::new(scope.scope("transformer"), config, transformer)
+        });
         let characters = config
             .characters
             .as_ref()
@@ -62,6 +68,7 @@ impl Inputs {
             .map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
         Ok(Self {
             lexicon: lexicon.clone(),
+            contextual: contextual.transpose()?,
             characters: characters.transpose()?,
             surface,
             projection: projection.transpose()?,
@@ -75,16 +82,12 @@ impl Inputs {
         self.size
     }
 
-    /// `[words, size]`. `contextual` holds the words' vectors from the transformer, if there is one.
-    pub fn embed(
-        &self,
-        passage: &Passage<'_>,
-        contextual: Option<&Tensor>,
-        scheme: usize,
-        noise: &mut Noise,
-    ) -> Result<Tensor> {
+    /// `[words, size]`.
+    pub fn embed(&self, passage: &Passage<'_>, scheme: usize, noise: &mut Noise) -> Result<Tensor> {
         let mut parts = self.fixed_vectors(passage, noise)?;
-        parts.extend(contextual.cloned());
+        if let Some(contextual) = &self.contextual {
+            parts.push(contextual.embed(passage, noise)?);
+        }
         if let Some(characters) = &self.characters {
             parts.extend(characters.embed(passage)?);
         }

@@ -25,45 +25,31 @@ pub(crate) struct Encoded {
 }
 
 pub(crate) struct Encoder {
-    contextual: Option<Contextual>,
-    members: Vec<(Inputs, Context)>,
+    inputs: Inputs,
+    context: Context,
 }
 
 impl Encoder {
     pub fn new(scope: &Scope<'_>, config: &ModelConfig, lexicon: &Arc<Lexicon>) -> Result<Self> {
-        let contextual = config.words.transformer.as_ref().zip(lexicon.transformer.as_ref());
-        let contextual = contextual.map(|(config, transformer)| {
-            Contextual::new(scope.scope("words.transformer"), config, transformer)
-        });
-        let member = |scope: Scope<'_>| {
-            let inputs = Inputs::new(scope.scope("words"), config, lexicon)?;
-            let context = Context::new(scope.scope("context"), config, inputs.size())?;
-            Ok((inputs, context))
-        };
-        Ok(Self {
-            contextual: contextual.transpose()?,
-            members: scope.members(config.members).map(member).collect::<Result<_>>()?,
-        })
+        let inputs = Inputs::new(scope.scope("words"), config, lexicon)?;
+        let context = Context::new(scope.scope("context"), config, inputs.size())?;
+        Ok(Self { inputs, context })
     }
 
     pub fn word_size(&self) -> usize {
-        self.members[0].0.size()
+        self.inputs.size()
     }
 
-    /// Each member's vectors. `scheme` is 0 for the output's annotation scheme, and counts the others from 1.
+    /// `scheme` is 0 for the output's annotation scheme, and counts the others from 1.
     pub fn encode(
         &self,
         passage: &Passage<'_>,
         scheme: usize,
         noise: &mut Noise,
-    ) -> Result<Vec<Encoded>> {
-        let contextual = self.contextual.as_ref().map(|shared| shared.embed(passage, noise));
-        let (contextual, sentences) = (contextual.transpose()?, passage.sentences().into());
-        let encode = |(inputs, context): &(Inputs, Context)| {
-            let words = inputs.embed(passage, contextual.as_ref(), scheme, noise)?;
-            Ok(Encoded { context: context.read(&words, &sentences, noise)?, words })
-        };
-        self.members.iter().map(encode).collect()
+    ) -> Result<Encoded> {
+        let words = self.inputs.embed(passage, scheme, noise)?;
+        let context = self.context.read(&words, &passage.sentences().into(), noise)?;
+        Ok(Encoded { words, context })
     }
 }
 

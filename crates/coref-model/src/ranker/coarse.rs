@@ -6,7 +6,7 @@ use coref_ops::{Term, Weights, dot_table, pair_dot};
 use rayon::prelude::*;
 
 use super::scorer::shared_mass;
-use super::{Pairs, Spans, Values};
+use super::{Pairs, Spans};
 use crate::Result;
 use crate::layers::{indices, matrix, project, values};
 use crate::parameters::{Init, Scope};
@@ -53,11 +53,11 @@ impl Coarse {
     }
 
     /// The best `count` antecedents of each span from `first` on, in text order.
-    pub fn choose(&self, spans: &Spans, own: &Values, first: usize, count: usize) -> Result<Pairs> {
+    pub fn choose(&self, spans: &Spans, first: usize, count: usize) -> Result<Pairs> {
         let (profiles, slots) = (spans.profiles(), &spans.slots);
-        let (vectors, bilinear) = (own.vectors.detach(), self.bilinear.detach());
+        let (vectors, bilinear) = (spans.vectors.detach(), self.bilinear.detach());
         let queries = project(&vectors.narrow(0, first, profiles.len() - first)?, &bilinear)?;
-        let (mention, attention) = (values(&own.scores)?, values(&own.attention)?);
+        let (mention, attention) = (values(&spans.scores)?, values(&spans.attention)?);
         let (distance, weights) = (values(&self.distance)?, values(self.matches.tensor())?);
         let match_score = |i: usize, j: usize| {
             let shared = profiles[i].shared_words(&profiles[j]);
@@ -97,11 +97,11 @@ impl Coarse {
     }
 
     /// The same score for chosen pairs, with its gradient and without the mention scores.
-    pub fn terms(&self, spans: &Spans, own: &Values, pairs: &Pairs) -> Result<Vec<Term>> {
+    pub fn terms(&self, spans: &Spans, pairs: &Pairs) -> Result<Vec<Term>> {
         let profiles = || pairs.iter().map(|(i, j)| (&spans.profiles[i], &spans.profiles[j]));
-        let queries = project(&own.vectors, &self.bilinear)?;
+        let queries = project(&spans.vectors, &self.bilinear)?;
         let bilinear =
-            pair_dot(&queries, &pairs.later, &own.vectors, &pairs.earlier, BILINEAR_SCALE)?;
+            pair_dot(&queries, &pairs.later, &spans.vectors, &pairs.earlier, BILINEAR_SCALE)?;
         let numbers =
             matrix(profiles().flat_map(|(i, j)| match_numbers(i, j)).collect(), MATCHES.len())?;
         let weights = |start, len| self.matches.tensor().narrow(0, start, len).map(Weights::new);
@@ -112,7 +112,7 @@ impl Coarse {
                 &indices(profiles().map(|(i, j)| DISTANCE.value(i, j) as usize)),
             ),
             Term::dense(&numbers, &weights(0, MATCHES.len())?),
-            Term::dense(&shared_mass(spans, own, pairs)?, &weights(MATCHES.len(), 1)?),
+            Term::dense(&shared_mass(spans, pairs)?, &weights(MATCHES.len(), 1)?),
         ])
     }
 }

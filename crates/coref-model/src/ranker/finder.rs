@@ -1,24 +1,26 @@
 use candle_core::Tensor;
+use coref_features::{Passage, Profile, candidates, prune};
 use coref_ops::{Activation, Indices, Ranges, Term, activate, span_pool, span_softmax};
 
-use super::Values;
+use super::Spans;
 use crate::config::ModelConfig;
 use crate::encoder::{Encoded, context_size};
-use crate::layers::{Ffnn, Input, activation, dropout, gather, indices, layer_norm, project};
+use crate::layers::{
+    Ffnn, Input, activation, dropout, end_to_end, gather, indices, layer_norm, project, values,
+};
+use crate::model::column;
 use crate::parameters::Scope;
 use crate::{Noise, Result};
 
-/// One member's scores, from which the spans to keep are chosen.
-pub(crate) struct Scored {
+/// Every span that could be a mention.
+pub(crate) struct Candidates {
+    /// In the passage's indices.
+    pub ranges: Ranges,
     /// s_m: `[candidates, 1]`.
-    pub candidates: Tensor,
-    /// The logits of the head attention: `[words, 1]`.
-    words: Tensor,
-    /// The width embeddings, under this pass's dropout.
-    widths: Tensor,
+    pub scores: Tensor,
 }
 
-/// Scores every candidate span, and gives the kept ones their vectors.
+/// Scores every candidate span, keeps the best, and gives those their vectors.
 pub(crate) struct SpanFinder {
     config: ModelConfig,
     widths: Tensor,
@@ -67,56 +69,60 @@ impl SpanFinder {
         self.span_size
     }
 
-    /// What a head is made of, and what its attention reads.
-    fn head_inputs<'a>(&self, Encoded { words, context }: &'a Encoded) -> [Vec<&'a Tensor>; 2] {
-        match self.config.spans.head_has_context {
-            true => [vec![words, context], vec![words, context]],
-            false => [vec![words], vec![context]],
-        }
-    }
-
-    pub fn score(&self, ranges: &Ranges, encoded: &Encoded, noise: &mut Noise) -> Result<Scored> {
-        let ([head_values, attended], context) = (self.head_inputs(encoded), &encoded.context);
-        let words = self.attention.run(attended.into_iter().map(Input::of).collect(), noise)?;
+    /// The candidates, and the kept spans unless the passage is too short to keep one.
+    pub fn find(
+        &self,
+        passage: &Passage<'_>,
+        Encoded { words, context }: &Encoded,
+        noise: &mut Noise,
+    ) -> Result<(Candidates, Option<Spans>)> {
+        let config = &self.config.spans;
+        let both = [words, context];
+        let (head_values, attended) =
+            if config.head_has_context { (&both[..], &both[..]) } else { both.split_at(1) };
+        let head_scores =
+            self.attention.run(attended.iter().map(|rows| Input::of(rows)).collect(), noise)?; // [words, 1]
         let widths = dropout(&self.widths, self.config.dropout, noise)?;
 
-        let [first, last, width] = edges(ranges);
+        let ranges: Ranges = candidates(passage.sentences(), config.max_width).into();
+        let [first, last, width] = edges(&ranges);
         let mut inputs = vec![
             Input::Lookup(context, &first),
             Input::Lookup(context, &last),
             Input::Lookup(&widths, &width),
         ];
-        if self.config.spans.mention_reads_head {
-            let attention = span_softmax(&words, ranges)?;
+        if config.mention_reads_head {
+            let attention = span_softmax(&head_scores, &ranges)?;
             for rows in head_values {
                 let projected = project(rows, self.mention.input_weights(inputs.len()))?;
-                let pooled = span_pool(&attention, &projected, ranges)?;
-                inputs.push(Input::Projected(Term::rows(&pooled)));
+                inputs.push(Input::Projected(Term::rows(&span_pool(
+                    &attention, &projected, &ranges,
+                )?)));
             }
         }
-        Ok(Scored { candidates: self.mention.run(inputs, noise)?, words, widths })
-    }
+        let scores = self.mention.run(inputs, noise)?; // [candidates, 1]
 
-    /// The values of the `kept` spans, which are the `chosen` candidates.
-    pub fn represent(
-        &self,
-        encoded: &Encoded,
-        scored: &Scored,
-        chosen: &Indices,
-        kept: &Ranges,
-        noise: &mut Noise,
-    ) -> Result<Values> {
-        let [head_values, _] = self.head_inputs(encoded);
-        let attention = span_softmax(&scored.words, kept)?; // [slots, 1]
-        let heads = head_values.into_iter().map(|rows| span_pool(&attention, rows, kept));
+        let keep = (config.keep_ratio * passage.range().len() as f32) as usize + config.keep_extra;
+        let chosen = prune(&ranges, &values(&scores)?, keep);
+        let kept: Ranges = chosen.iter().map(|&candidate| ranges[candidate].clone()).collect();
+        let candidates = Candidates { ranges, scores };
+        if kept.is_empty() {
+            return Ok((candidates, None));
+        }
+
+        let attention = span_softmax(&head_scores, &kept)?; // [slots, 1]
+        let heads = head_values.iter().map(|rows| span_pool(&attention, rows, &kept));
         let heads = heads.collect::<candle_core::Result<Vec<_>>>()?; // [spans, size] each
         let compared = heads.iter().filter(|_| self.config.pairs.compare_heads);
-        Ok(Values {
-            vectors: self.vectors(&encoded.context, &scored.widths, &heads, kept, noise)?,
-            scores: gather(&scored.candidates, chosen)?,
+        let spans = Spans {
+            profiles: self.profiles(passage, &kept)?,
+            vectors: self.vectors(context, &widths, &heads, &kept, noise)?,
+            scores: gather(&candidates.scores, &indices(chosen))?,
             attention,
+            slots: end_to_end(kept.iter().map(|span| span.len())).collect(),
             heads: compared.map(|heads| layer_norm(heads, None)).collect::<Result<_>>()?,
-        })
+        };
+        Ok((candidates, Some(spans)))
     }
 
     /// g: `[spans, span_size]`.
@@ -138,5 +144,18 @@ impl SpanFinder {
         let inputs = gathered.iter().map(|(table, rows)| Input::Rows(Term::gather(table, rows)));
         let sum = projection.run(inputs.chain(heads.iter().map(Input::of)).collect(), noise)?;
         Ok(activate(&sum, self.activation, noise.dropout(self.config.dropout))?)
+    }
+
+    fn profiles(&self, passage: &Passage<'_>, kept: &Ranges) -> Result<Vec<Profile>> {
+        let profiles =
+            kept.iter().enumerate().map(|(at, range)| Profile::new(passage, range.clone(), at));
+        let mut profiles: Vec<Profile> = profiles.collect();
+        if let Some(types) = &self.config.pairs.entity_types {
+            let tags = column(passage, &types.name)?;
+            for (profile, range) in profiles.iter_mut().zip(kept.iter()) {
+                profile.mark_entity_types(&tags[range.clone()], &types.labels);
+            }
+        }
+        Ok(profiles)
     }
 }

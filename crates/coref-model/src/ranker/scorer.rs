@@ -4,7 +4,7 @@ use coref_ops::{Indices, SharedWord, Term, pair_dot, shared_attention, sum_terms
 use rayon::prelude::*;
 
 use super::coarse::Coarse;
-use super::{Pairs, Spans, Values};
+use super::{Pairs, Spans};
 use crate::config::{ModelConfig, PairConfig};
 use crate::layers::{Ffnn, Input, dropout, indices, matrix};
 use crate::parameters::Scope;
@@ -33,7 +33,7 @@ impl PairInputs {
     }
 }
 
-/// Chooses and scores pairs of spans, from its member's `own` values of them.
+/// Chooses and scores pairs of spans.
 pub(crate) struct PairScorer {
     config: PairConfig,
     coarse: Option<Coarse>,
@@ -82,10 +82,10 @@ impl PairScorer {
     }
 
     /// The antecedents to score for each span from `first` on.
-    pub fn choose(&self, spans: &Spans, own: &Values, first: usize) -> Result<Pairs> {
+    pub fn choose(&self, spans: &Spans, first: usize) -> Result<Pairs> {
         let count = self.config.antecedents;
         match &self.coarse {
-            Some(coarse) => coarse.choose(spans, own, first, count),
+            Some(coarse) => coarse.choose(spans, first, count),
             None => Ok(Pairs::new(
                 (first..spans.profiles.len()).map(|i| (i, i.saturating_sub(count)..i)),
             )),
@@ -95,7 +95,6 @@ impl PairScorer {
     pub fn inputs(
         &self,
         spans: &Spans,
-        own: &Values,
         pairs: &Pairs,
         genre: Option<&str>,
         noise: &mut Noise,
@@ -108,8 +107,8 @@ impl PairScorer {
             })?);
         }
         if config.compare_heads {
-            let mut columns = vec![shared_mass(spans, own, pairs)?];
-            for heads in &own.heads {
+            let mut columns = vec![shared_mass(spans, pairs)?];
+            for heads in &spans.heads {
                 columns.push(pair_dot(
                     heads,
                     &pairs.later,
@@ -142,7 +141,7 @@ impl PairScorer {
         let classes =
             tables.map(|(table, classes)| Ok((dropout(table, self.dropout, noise)?, classes)));
         Ok(PairInputs {
-            vectors: own.vectors.clone(),
+            vectors: spans.vectors.clone(),
             numbers,
             classes: classes.collect::<Result<_>>()?,
         })
@@ -152,18 +151,17 @@ impl PairScorer {
     pub fn score(
         &self,
         spans: &Spans,
-        own: &Values,
         pairs: &Pairs,
         inputs: &PairInputs,
         noise: &mut Noise,
     ) -> Result<Tensor> {
         let (fine, coarse) = rayon::join(
             || self.fine.run(inputs.for_network(pairs), noise),
-            || self.coarse.as_ref().map(|coarse| coarse.terms(spans, own, pairs)).transpose(),
+            || self.coarse.as_ref().map(|coarse| coarse.terms(spans, pairs)).transpose(),
         );
         let mut terms = coarse?.unwrap_or_default();
         terms.push(Term::rows(&fine?));
-        terms.extend([&pairs.later, &pairs.earlier].map(|side| Term::gather(&own.scores, side)));
+        terms.extend([&pairs.later, &pairs.earlier].map(|side| Term::gather(&spans.scores, side)));
         Ok(sum_terms(terms)?)
     }
 }
@@ -185,12 +183,12 @@ fn pair_matrix(
 }
 
 /// The attention that both spans put on the same content words, a soft head match: `[pairs, 1]`.
-pub(super) fn shared_mass(spans: &Spans, own: &Values, pairs: &Pairs) -> Result<Tensor> {
+pub(super) fn shared_mass(spans: &Spans, pairs: &Pairs) -> Result<Tensor> {
     let (slots, mut shared) = (&spans.slots, Vec::new());
     for ((i, j), pair) in pairs.iter().zip(0..) {
         let (ours, theirs) = (slots[i].start as u32, slots[j].start as u32);
         let words = spans.profiles[i].shared_words(&spans.profiles[j]);
         shared.extend(words.map(|[a, b]| SharedWord { pair, slots: [ours + a, theirs + b] }));
     }
-    Ok(shared_attention(&own.attention, shared, pairs.len())?)
+    Ok(shared_attention(&spans.attention, shared, pairs.len())?)
 }

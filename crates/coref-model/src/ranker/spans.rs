@@ -4,29 +4,22 @@ use candle_core::Tensor;
 use coref_features::Profile;
 
 use crate::Result;
-use crate::layers::{end_to_end, gather, indices, mean};
+use crate::layers::{end_to_end, gather, indices};
 
 /// Kept spans in text order, with all that scoring their pairs needs. There is at least one.
 #[derive(Clone)]
 pub struct Spans {
     pub(crate) profiles: Vec<Profile>,
-    /// Each span's rows of [`Values::attention`].
-    pub(crate) slots: Vec<Range<usize>>,
-    /// One for each member of the ensemble.
-    pub(crate) members: Vec<Values>,
-}
-
-/// What one member makes of the kept spans.
-#[derive(Clone)]
-pub(crate) struct Values {
     /// g: `[spans, span_size]`.
-    pub vectors: Tensor,
+    pub(crate) vectors: Tensor,
     /// s_m: `[spans, 1]`.
-    pub scores: Tensor,
+    pub(crate) scores: Tensor,
     /// The head attention: `[slots, 1]`.
-    pub attention: Tensor,
+    pub(crate) attention: Tensor,
+    /// Each span's rows of `attention`.
+    pub(crate) slots: Vec<Range<usize>>,
     /// The standardised heads, `[spans, size]` each, where the model compares them.
-    pub heads: Vec<Tensor>,
+    pub(crate) heads: Vec<Tensor>,
 }
 
 impl Spans {
@@ -37,7 +30,7 @@ impl Spans {
 
     /// Each span's mention score.
     pub fn mention_scores(&self) -> Result<Vec<f32>> {
-        mean(self.members.iter().map(|member| &member.scores))
+        crate::layers::values(&self.scores)
     }
 
     /// Numbers the spans from `first`, to follow those of earlier windows.
@@ -50,47 +43,33 @@ impl Spans {
 
     /// The spans at these ascending indices.
     pub fn select(&self, chosen: &[usize]) -> Result<Self> {
-        let rows = indices(chosen.iter().copied());
-        let slots = indices(chosen.iter().flat_map(|&span| self.slots[span].clone()));
-        let select = |member: &Values| {
-            Ok(Values {
-                vectors: gather(&member.vectors, &rows)?,
-                scores: gather(&member.scores, &rows)?,
-                attention: gather(&member.attention, &slots)?,
-                heads: member
-                    .heads
-                    .iter()
-                    .map(|heads| gather(heads, &rows))
-                    .collect::<Result<_>>()?,
-            })
-        };
+        let (rows, slots) = (indices(chosen.iter().copied()), &self.slots);
         Ok(Self {
             profiles: chosen.iter().map(|&span| self.profiles[span].clone()).collect(),
-            slots: end_to_end(chosen.iter().map(|&span| self.slots[span].len())).collect(),
-            members: self.members.iter().map(select).collect::<Result<_>>()?,
+            vectors: gather(&self.vectors, &rows)?,
+            scores: gather(&self.scores, &rows)?,
+            attention: gather(
+                &self.attention,
+                &indices(chosen.iter().flat_map(|&span| slots[span].clone())),
+            )?,
+            slots: end_to_end(chosen.iter().map(|&span| slots[span].len())).collect(),
+            heads: self.heads.iter().map(|heads| gather(heads, &rows)).collect::<Result<_>>()?,
         })
     }
 
     /// Joins sets of spans that follow one another in the text.
     pub fn concat(parts: &[&Self]) -> Result<Self> {
-        let member = |(at, first): (usize, &Values)| {
-            let join = |tensor: &dyn Fn(&Values) -> &Tensor| -> Result<Tensor> {
-                let tensors: Vec<_> = parts.iter().map(|part| tensor(&part.members[at])).collect();
-                Ok(Tensor::cat(&tensors, 0)?)
-            };
-            let heads = (0..first.heads.len()).map(|head| join(&move |part| &part.heads[head]));
-            Ok(Values {
-                vectors: join(&|part| &part.vectors)?,
-                scores: join(&|part| &part.scores)?,
-                attention: join(&|part| &part.attention)?,
-                heads: heads.collect::<Result<_>>()?,
-            })
+        let join = |tensor: &dyn Fn(&Self) -> &Tensor| -> Result<Tensor> {
+            Ok(Tensor::cat(&parts.iter().map(|part| tensor(part)).collect::<Vec<_>>(), 0)?)
         };
-        let members = parts.iter().take(1).flat_map(|first| first.members.iter().enumerate());
+        let heads = 0..parts.first().map_or(0, |part| part.heads.len());
         Ok(Self {
             profiles: parts.iter().flat_map(|part| part.profiles.iter().cloned()).collect(),
+            vectors: join(&|part| &part.vectors)?,
+            scores: join(&|part| &part.scores)?,
+            attention: join(&|part| &part.attention)?,
             slots: end_to_end(parts.iter().flat_map(|part| &part.slots).map(Range::len)).collect(),
-            members: members.map(member).collect::<Result<_>>()?,
+            heads: heads.map(|at| join(&move |part| &part.heads[at])).collect::<Result<_>>()?,
         })
     }
 }
