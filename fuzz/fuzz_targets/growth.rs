@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use coref_corpus::{Format, Reader, Writer};
 use coref_fuzz::marked::Marked;
 use coref_fuzz::scratch::Scratch;
-use coref_render::{Annotated, HtmlWriter, RewriteOptions, markdown_prose};
+use coref_render::{Annotated, HtmlWriter, RewriteOptions};
+use coref_text::markdown_prose;
 use coref_wiki::Builder;
 
 const SHORT_BYTES: usize = 2 << 10;

@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use coref_core::{Cluster, Document};
 use coref_fuzz::marked::Marked;
-use coref_render::{
-    Annotated, Error, HtmlWriter, RewriteOptions, Rewritten, markdown_prose,
-};
+use coref_render::{Annotated, Error, HtmlWriter, RewriteOptions, Rewritten};
+use coref_text::markdown_prose;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let marked = Marked::parse(&String::from_utf8_lossy(bytes));

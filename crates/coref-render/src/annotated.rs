@@ -33,7 +33,7 @@ impl<'a> Annotated<'a> {
     /// `word_ranges` has the bytes in `text` of each of the document's words, in order.
     ///
     /// For Markdown, `text` is the original, and the words are those of its
-    /// [prose](crate::markdown_prose). The document's speakers, antecedents and `pos_tags` column
+    /// prose. The document's speakers, antecedents and `pos_tags` column
     /// are used where it has them; its own clusters are not.
     pub fn new(
         text: &'a str,
@@ -100,7 +100,7 @@ pub(crate) fn outer_first(span: Span) -> impl Ord {
     (span.first(), std::cmp::Reverse(span.last()))
 }
 
-pub(crate) fn check_ranges(text: &str, ranges: &[Range<usize>]) -> Result<(), Error> {
+fn check_ranges(text: &str, ranges: &[Range<usize>]) -> Result<(), Error> {
     match ranges.iter().find(|&range| text.get(range.clone()).is_none()) {
         Some(range) => Err(Error::Range { range: range.clone() }),
         None => Ok(()),

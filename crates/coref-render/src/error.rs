@@ -63,17 +63,6 @@ pub enum Error {
         /// The most that may overlap.
         limit: usize,
     },
-    /// Markdown's quotations, lists or footnotes nest too deep.
-    #[error(
-        "line {line} of the Markdown nests a list or quotation past the limit of {limit} columns"
-    )]
-    #[non_exhaustive]
-    MarkdownTooDeep {
-        /// The line, counted from 1.
-        line: usize,
-        /// The last column in which one may open.
-        limit: usize,
-    },
     /// The clusters could not be compared with the key.
     #[error(transparent)]
     Key(#[from] coref_metrics::Error),

@@ -21,20 +21,17 @@
 //! |---|---|
 //! | name each cluster | [`Annotated::entities`] |
 //! | replace pronouns by those names | [`Annotated::rewrite`] |
-//! | keep mentions out of code and markup | [`markdown_prose`], [`blank`] |
 //! | write a page | [`HtmlWriter`] |
 
 mod annotated;
 mod error;
 mod grammar;
 mod html;
-mod markdown;
 mod naming;
 mod rewrite;
 
 pub use annotated::Annotated;
 pub use error::Error;
 pub use html::HtmlWriter;
-pub use markdown::{blank, markdown_prose};
 pub use naming::Entity;
 pub use rewrite::{Edit, RewriteOptions, Rewritten};

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use coref_core::limits::{MAX_TEXT_BYTES, MAX_WORDS};
 use coref_core::{Document, Turn};
-use coref_render::{Annotated, blank, markdown_prose};
+use coref_render::Annotated;
+use coref_text::{blank, markdown_prose};
 
 use crate::{Error, ErrorKind};
 

@@ -15,10 +15,14 @@
 //! assert_eq!(CharOffsets::new(text).range(she), Some(12..15));
 //! # Ok::<(), coref_text::Error>(())
 //! ```
+//!
+//! To keep words out of code and markup, first pass the text through [`markdown_prose`] or [`blank()`].
 
+mod blank;
 mod chars;
 mod layout;
 mod lexicon;
+mod markdown;
 mod offsets;
 mod sentences;
 mod words;
@@ -28,6 +32,8 @@ use std::ops::Range;
 use coref_core::limits::{MAX_TEXT_BYTES, MAX_WORDS};
 use coref_core::{Document, Span};
 
+pub use blank::blank;
+pub use markdown::markdown_prose;
 pub use offsets::CharOffsets;
 
 /// Why a text was refused.
@@ -44,6 +50,24 @@ pub enum Error {
     /// The text has more than [`MAX_WORDS`] words.
     #[error("the text has more than {MAX_WORDS} words, the limit for one document")]
     TooManyWords,
+    /// Markdown's quotations, lists or footnotes nest too deep.
+    #[error(
+        "line {line} of the Markdown nests a list or quotation past the limit of {limit} columns"
+    )]
+    #[non_exhaustive]
+    MarkdownTooDeep {
+        /// The line, counted from 1.
+        line: usize,
+        /// The last column in which one may open.
+        limit: usize,
+    },
+    /// A byte range is backward, passes the text's end or cuts a character.
+    #[error("bytes {range:?} are not whole characters of the text")]
+    #[non_exhaustive]
+    Range {
+        /// The range.
+        range: Range<usize>,
+    },
 }
 
 /// A text's words and sentences, and where each word lies in it.

@@ -4,7 +4,6 @@ mod browser;
 mod corpus;
 mod entities;
 mod input;
-mod markdown;
 mod page;
 mod random;
 mod rewriting;
@@ -13,7 +12,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
-use coref_render::{Annotated, RewriteOptions, markdown_prose};
+use coref_render::{Annotated, RewriteOptions};
+use coref_text::markdown_prose;
 
 struct Given {
     text: String,

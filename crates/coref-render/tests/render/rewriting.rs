@@ -344,3 +344,18 @@ fn a_callers_own_tokens() {
     assert_eq!(rewritten(&[(0, 0), (3, 3)]), "New York grew ; New York thrives ; it's big");
     assert_eq!(rewritten(&[(3, 3), (6, 6)]), text);
 }
+
+#[test]
+fn markup_is_neither_copied_nor_lost() {
+    for (marked, end) in [
+        ("{1 [Mira](m.md) **Holt**} left. *{1 She}* waved.", "left. *Mira Holt* waved."),
+        ("{1 The `parse` function} is fast. Call {1 it}.", "Call the `parse` function."),
+        ("{1 Mira} left. See [{1 her} page](her.md).", "See [Mira's page](her.md)."),
+        ("{1 Mira} left. Tom edited {1 her} `config`.", "edited Mira's `config`."),
+        ("{1 Mira} left. {1 The [old](x) painter} waved.", "The [old](x) painter waved."),
+    ] {
+        let rewritten =
+            Given::markdown(marked).annotated().rewrite(RewriteOptions::default().nominals(true));
+        assert!(rewritten.text().ends_with(end), "{}", rewritten.text());
+    }
+}

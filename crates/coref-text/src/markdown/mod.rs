@@ -7,7 +7,6 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::Error;
-use crate::annotated::check_ranges;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -21,21 +20,6 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
 /// HTML elements whose content is code, even in the middle of a paragraph.
 const CODE_ELEMENTS: [&str; 8] = ["code", "kbd", "pre", "samp", "script", "style", "tt", "var"];
 
-/// The text with these byte ranges turned into spaces, so that no word is found in them and every
-/// offset stays the same. The ranges may overlap and come in any order.
-pub fn blank(text: &str, ranges: &[Range<usize>]) -> Result<String, Error> {
-    check_ranges(text, ranges)?;
-    let mut ranges = ranges.to_vec();
-    ranges.sort_unstable_by_key(|range| range.start);
-    let mut blanked = String::with_capacity(text.len());
-    for range in ranges {
-        blanked.push_str(text.get(blanked.len()..range.start).unwrap_or_default());
-        blanked.extend(std::iter::repeat_n(' ', range.end.saturating_sub(blanked.len())));
-    }
-    blanked.push_str(&text[blanked.len()..]);
-    Ok(blanked)
-}
-
 /// The prose of a Markdown text, ready to be cut into words, with every byte at its old offset.
 ///
 /// Code, maths, link targets, images, front matter, HTML and all other markup become spaces. Line
@@ -43,9 +27,9 @@ pub fn blank(text: &str, ranges: &[Range<usize>]) -> Result<String, Error> {
 /// into the next. Quotations and lists that nest too deep are an error.
 ///
 /// ```
-/// let prose = coref_render::markdown_prose("**Mira** wrote `it = 1` [here](it.md).")?;
+/// let prose = coref_text::markdown_prose("**Mira** wrote `it = 1` [here](it.md).")?;
 /// assert_eq!(prose, "  Mira   wrote           here        .");
-/// # Ok::<(), coref_render::Error>(())
+/// # Ok::<(), coref_text::Error>(())
 /// ```
 pub fn markdown_prose(text: &str) -> Result<String, Error> {
     nesting::check(text)?;

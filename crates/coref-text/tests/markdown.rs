@@ -1,6 +1,6 @@
-use coref_render::{Error, blank};
+//! Which parts of a text are read as prose.
 
-use crate::*;
+use coref_text::{Error, blank, markdown_prose};
 
 /// The sentences of the prose, parted by `|`.
 fn sentences(prose: &str) -> String {
@@ -46,21 +46,6 @@ fn no_sentence_runs_across_cells_or_items() {
         sentences(&markdown_prose(markdown).unwrap()),
         "Who | did | Mira | left | one of the | other"
     );
-}
-
-#[test]
-fn markup_is_neither_copied_nor_lost() {
-    for (marked, end) in [
-        ("{1 [Mira](m.md) **Holt**} left. *{1 She}* waved.", "left. *Mira Holt* waved."),
-        ("{1 The `parse` function} is fast. Call {1 it}.", "Call the `parse` function."),
-        ("{1 Mira} left. See [{1 her} page](her.md).", "See [Mira's page](her.md)."),
-        ("{1 Mira} left. Tom edited {1 her} `config`.", "edited Mira's `config`."),
-        ("{1 Mira} left. {1 The [old](x) painter} waved.", "The [old](x) painter waved."),
-    ] {
-        let rewritten =
-            Given::markdown(marked).annotated().rewrite(RewriteOptions::default().nominals(true));
-        assert!(rewritten.text().ends_with(end), "{}", rewritten.text());
-    }
 }
 
 #[test]
