@@ -14,7 +14,7 @@ use crate::report;
 #[derive(clap::Args)]
 pub struct InputArgs {
     /// The input's format [default: by its extension; text for standard input]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(&["text", "jsonlines", "conll", "conllu", "mmax"]))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(&["text", "jsonlines", "conll", "conllu", "brackets", "mmax"]))]
     from: Option<Format>,
 
     /// Read one split of a corpus folder, such as CoNLL-2012's or GUM's

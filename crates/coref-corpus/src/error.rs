@@ -39,7 +39,7 @@ impl Location {
     }
 
     pub(crate) fn unknown_format(&self) -> Error {
-        let cause = "its extension is none of .txt, .md, .jsonl, .jsonlines, .conll, .conllu and .mmax, so its format must be named";
+        let cause = "its extension is none of .txt, .md, .jsonl, .jsonlines, .conll, .conllu, .brackets and .mmax, so its format must be named";
         Error { kind: Kind::UnknownFormat, ..self.error(cause) }
     }
 

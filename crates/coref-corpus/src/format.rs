@@ -21,6 +21,8 @@ pub enum Format {
     Conllu,
     /// `mmax`: an MMAX2 project, as WikiCoref lays it out. It is only read.
     Mmax,
+    /// `brackets`: plain text with its mentions marked, as in `[I|1] lost [[my|1] keys]`.
+    Brackets,
 }
 
 impl Format {
@@ -31,6 +33,7 @@ impl Format {
             "jsonl" | "jsonlines" | "ndjson" => Some(Self::JsonLines),
             "conllu" => Some(Self::Conllu),
             "mmax" => Some(Self::Mmax),
+            "brackets" => Some(Self::Brackets),
             extension => {
                 (extension == "conll" || extension.ends_with("_conll")).then_some(Self::Conll)
             }
@@ -54,6 +57,7 @@ impl fmt::Display for Format {
             Self::Conll => "conll",
             Self::Conllu => "conllu",
             Self::Mmax => "mmax",
+            Self::Brackets => "brackets",
         })
     }
 }
@@ -68,8 +72,9 @@ impl FromStr for Format {
             "conll" => Ok(Self::Conll),
             "conllu" => Ok(Self::Conllu),
             "mmax" => Ok(Self::Mmax),
+            "brackets" => Ok(Self::Brackets),
             _ => Err(Error::new(format_args!(
-                "{} is not a format; they are text, jsonlines, conll, conllu and mmax",
+                "{} is not a format; they are text, jsonlines, conll, conllu, brackets and mmax",
                 quote(name)
             ))),
         }

@@ -1,5 +1,5 @@
 //! Reads and writes coreference corpora: CoNLL-2012 and its dialects, CorefUD's CoNLL-U,
-//! e2e-coref's jsonlines, and WikiCoref's MMAX.
+//! e2e-coref's jsonlines, plain text with brackets, and WikiCoref's MMAX.
 //!
 //! [`read_documents`] loads a file or folder whole. A [`Reader`] yields one [`Record`] at a time,
 //! and a [`Writer`] writes records in any format. A record remembers its source, so in its own
@@ -30,9 +30,11 @@ mod folder;
 mod format;
 mod input;
 mod json;
+mod labelled_text;
 mod losses;
 mod mmax;
 mod name;
+mod parentheses;
 mod reader;
 mod record;
 mod running_text;

@@ -7,8 +7,8 @@ use coref_core::limits::MAX_TEXT_BYTES;
 
 use crate::input::{Input, Stream};
 use crate::{
-    Document, Error, Format, Location, Record, Split, Warning, conll, conllu, folder, json, mmax,
-    name,
+    Document, Error, Format, Location, Record, Split, Warning, brackets, conll, conllu, folder,
+    json, mmax, name,
 };
 
 /// Every document of a file or folder, with its own clusters, in sorted file order.
@@ -107,6 +107,7 @@ enum Parser<'a> {
     Json(Input<'a>),
     Conll(conll::Parser<'a>),
     Conllu(conllu::Parser<'a>),
+    Brackets(brackets::Parser<'a>),
 }
 
 impl Reader<'static> {
@@ -142,6 +143,7 @@ impl<'a> Reader<'a> {
                 Some(Parser::Json(input)) => json::read(input, &mut self.warnings),
                 Some(Parser::Conll(parser)) => parser.read(&mut self.warnings),
                 Some(Parser::Conllu(parser)) => parser.read(&mut self.warnings),
+                Some(Parser::Brackets(parser)) => parser.read(&mut self.warnings),
                 None => Ok(None),
             };
             let silent = self.silent.take();
@@ -159,6 +161,7 @@ impl<'a> Reader<'a> {
             self.current = Some(match format {
                 Format::Text => return read_text(input, &mut self.warnings).map(Some),
                 Format::Mmax => return mmax::read(input, &mut self.warnings).map(Some),
+                Format::Brackets => Parser::Brackets(brackets::Parser::new(input)),
                 Format::JsonLines => Parser::Json(input),
                 Format::Conll => Parser::Conll(conll::Parser::new(input)),
                 Format::Conllu => Parser::Conllu(conllu::Parser::new(input)),

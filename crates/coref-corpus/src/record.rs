@@ -38,6 +38,7 @@ pub(crate) enum Source {
     Json(json::Source),
     Conll(conll::Source),
     Conllu(conllu::Source),
+    Brackets(RunningText),
 }
 
 impl From<Document> for Record {
@@ -66,7 +67,8 @@ impl Record {
         self.location.as_ref()
     }
 
-    /// The raw text exactly as given: a whole text file, or a JSON line's `text`.
+    /// The raw text exactly as given: a whole text file, a JSON line's `text`, or a bracketed
+    /// document without its marks.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }
@@ -83,7 +85,7 @@ impl Record {
         matches!(self.source, Source::Json(_))
     }
 
-    /// A JSON line's `turns`, where it has no `text`.
+    /// A JSON line's `turns`, where it has no `text`, or a bracketed dialogue's.
     pub fn turns(&self) -> Option<&[Turn]> {
         self.turns.as_deref()
     }
@@ -117,10 +119,12 @@ impl Record {
     /// The running text with each word's offsets, where the record has both.
     ///
     /// CoNLL-U's comes from `# text`, else from `SpaceAfter`, with a blank line at each `# newpar`.
+    /// A bracketed dialogue's is its turns, with a blank line between them.
     /// Otherwise it is [`text`](Self::text), if the words are found there in order.
     pub fn running_text(&self) -> Option<RunningText> {
         match &self.source {
             Source::Conllu(source) => source.running_text(),
+            Source::Brackets(running) => Some(running.clone()),
             _ => RunningText::align(self.text()?, self.document()?.words()),
         }
     }

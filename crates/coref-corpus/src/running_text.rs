@@ -8,6 +8,10 @@ pub struct RunningText {
 }
 
 impl RunningText {
+    pub(crate) fn new(text: String, word_ranges: Vec<Range<usize>>) -> Self {
+        Self { text, word_ranges }
+    }
+
     /// The text.
     pub fn text(&self) -> &str {
         &self.text

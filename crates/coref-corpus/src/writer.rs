@@ -42,7 +42,7 @@ impl<W: Write> Writer<W> {
             Format::JsonLines => Encoder::Json,
             Format::Conll => Encoder::Conll,
             Format::Conllu => Encoder::Conllu(conllu::Encoder::default()),
-            Format::Text | Format::Mmax => {
+            Format::Text | Format::Mmax | Format::Brackets => {
                 return Err(Error::new(format_args!(
                     "{format} cannot be written; jsonlines, conll and conllu can"
                 )));

@@ -16,7 +16,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
 
     /// The format to write
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(&["jsonlines", "conll", "conllu"]))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(&["jsonlines", "conll", "conllu", "brackets"]))]
     to: Format,
 
     /// Take the input's own clusters even where it has predicted ones

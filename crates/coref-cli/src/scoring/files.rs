@@ -9,7 +9,7 @@ use coref_metrics::{Error, Side};
 use crate::input::one_of;
 use crate::report;
 
-const FORMATS: &[&str] = &["jsonlines", "conll", "conllu", "mmax"];
+const FORMATS: &[&str] = &["jsonlines", "conll", "conllu", "brackets", "mmax"];
 
 #[derive(clap::Args)]
 pub struct PairArgs {

@@ -6,9 +6,9 @@ use coref_core::limits::MAX_RECORD_BYTES;
 use super::frame::{self, Note};
 use super::table::Table;
 use super::{Source, is_placeholder, named_entities};
-use crate::brackets::{self, Entities};
 use crate::error::{Tally, quote};
 use crate::input::{Input, Passage, too_large};
+use crate::parentheses::{self, Entities};
 use crate::{Cluster, Document, Error, Location, Record, Warning, name, record};
 
 pub(crate) struct Parser<'a> {
@@ -176,7 +176,7 @@ fn clusters(
             continue;
         };
         let error = |cause: String| file.at(row.number).error(cause);
-        let mut brackets = brackets::parse(cell)
+        let mut brackets = parentheses::parse(cell)
             .filter(|brackets| {
                 brackets
                     .iter()

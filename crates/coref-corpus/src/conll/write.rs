@@ -3,9 +3,9 @@ use coref_core::column::{NER_TAGS, POS_TAGS};
 use super::frame::{self, Frame};
 use super::table::{Row, Table};
 use super::{Source, is_placeholder, named_entities};
-use crate::brackets::{self, Mark};
 use crate::error::quote;
 use crate::losses::{Losses, breaks_line};
+use crate::parentheses::{self, Mark};
 use crate::{Cluster, Document, Error, Record, record};
 
 /// The record's lines. `must_name` gives a name to a document that its own file left without one.
@@ -37,7 +37,7 @@ fn cells(clusters: &[Cluster], document: &Document, losses: &mut Losses) -> Vec<
             (if mark.opens { "(" } else { "" }, if mark.closes { ")" } else { "" });
         format!("{opening}{}{closing}", mark.cluster)
     };
-    let marks = brackets::marks(clusters, document.words().len(), losses);
+    let marks = parentheses::marks(clusters, document.words().len(), losses);
     marks.iter().map(|marks| marks.iter().map(bracket).collect::<Vec<_>>().join("|")).collect()
 }
 

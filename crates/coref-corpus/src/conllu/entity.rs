@@ -4,8 +4,8 @@ use coref_core::english::head_index;
 
 use super::sentence::{Kind, Sentence};
 use super::{ENTITY, escape, unescape};
-use crate::brackets::{self, Entities, Mark};
 use crate::error::{Tally, quote};
+use crate::parentheses::{self, Entities, Mark};
 use crate::{Cluster, Document, Error, Location, Warning};
 
 /// CorefUD's fields.
@@ -97,7 +97,7 @@ impl Fields {
                     "`Entity` is on a multiword token; it belongs on the token's words".to_owned(),
                 ));
             }
-            for bracket in brackets::parse(cell).ok_or_else(malformed)? {
+            for bracket in parentheses::parse(cell).ok_or_else(malformed)? {
                 // A closing bracket has the id alone, except in early GUM, where it repeats every field.
                 let is_bare = !bracket.opens && !bracket.label.contains('-');
                 let id = bracket.label.split('-').nth(if is_bare { 0 } else { self.id });

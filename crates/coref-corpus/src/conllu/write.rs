@@ -8,9 +8,9 @@ use super::sentence::{Kind, Row, comment, new_document, sentences};
 use super::{
     COLUMNS, ENTITY, ENTITY_LINKS, GENRE, GLOBAL_ENTITY, SPACE_AFTER, SPEAKER, Source, escape,
 };
-use crate::brackets::{self, Mark};
 use crate::error::quote;
 use crate::losses::{Losses, breaks_line};
+use crate::parentheses::{self, Mark};
 use crate::{Cluster, Document, Error, Record, RunningText, record};
 
 /// What must agree across the documents of one file.
@@ -80,7 +80,7 @@ impl Encoder {
             (!marks.is_empty())
                 .then(|| format!("{ENTITY}={}", marks.iter().map(bracket).collect::<String>()))
         };
-        brackets::marks(clusters, document.words().len(), losses).iter().map(attribute).collect()
+        parentheses::marks(clusters, document.words().len(), losses).iter().map(attribute).collect()
     }
 }
 

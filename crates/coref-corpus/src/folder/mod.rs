@@ -44,7 +44,7 @@ pub(crate) fn list(
         return Err(location.error(if paths.iter().any(|path| stem_and_extension(path).1.ends_with("_skel")) {
             "the folder has only CoNLL-2012's `*_skel` files, which hold no words; its skeleton2conll.sh adds them from OntoNotes"
         } else {
-            "the folder has no .txt, .md, .jsonl, .jsonlines, .conll, *_conll, .conllu or .mmax files to read"
+            "the folder has no .txt, .md, .jsonl, .jsonlines, .conll, *_conll, .conllu, .brackets or .mmax files to read"
         }));
     }
     shared_task::choose(&root, &mut files, options.auto_conll);

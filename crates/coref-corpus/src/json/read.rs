@@ -8,9 +8,9 @@ use serde_json::value::RawValue;
 
 use super::object::{cause, parse};
 use super::*;
-use crate::brackets::described;
 use crate::error::quote;
 use crate::input::{Input, check_word_count, too_large};
+use crate::parentheses::described;
 use crate::{Cluster, Document, Error, Location, Record, Span, Warning, name, record};
 
 /// The record on the next line that is not blank.

@@ -28,6 +28,8 @@ pub enum Target {
     Conll,
     /// CoNLL-U with CorefUD's entities
     Conllu,
+    /// The text with its mentions in brackets, to correct and train on
+    Brackets,
 }
 
 pub enum Sink<'a> {
@@ -57,6 +59,7 @@ impl<'a> Sink<'a> {
             Target::Jsonlines => Format::JsonLines,
             Target::Conll => Format::Conll,
             Target::Conllu => Format::Conllu,
+            Target::Brackets => Format::Brackets,
         };
         Ok(Self::Corpus(Box::new(Writer::new(output, format)?)))
     }
