@@ -83,13 +83,16 @@ impl Resolution {
         let entities = chains
             .iter()
             .map(|chain| Entity {
-                mentions: chain.iter().map(mention).collect(),
+                mentions: chain.links.iter().map(mention).collect(),
                 representative: 0,
                 name: None,
             })
             .collect();
         let links = chains.iter().flat_map(|chain| {
-            chain.iter().filter_map(|link| Some((link.span, chain[link.antecedent?].span)))
+            chain
+                .links
+                .iter()
+                .filter_map(|link| Some((link.span, chain.links[link.antecedent?].span)))
         });
         (document.set_clusters(clusters(chains)))
             .and_then(|()| document.set_antecedents(links.collect()))

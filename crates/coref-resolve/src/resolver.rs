@@ -5,7 +5,7 @@ use coref_model::Model;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::decode::{Options, decode};
+use crate::decode::{Given, Options, decode};
 use crate::{Builder, Error, Input, Resolution};
 
 /// Finds the mentions in a text that refer to the same thing.
@@ -71,7 +71,13 @@ impl Resolver {
         let cancellation = input.cancellation.clone();
         cancellation.check()?;
         let prepared = input.prepare()?;
-        let chains = decode(&self.model, &prepared.document, self.options, &cancellation)?;
+        let chains = decode(
+            &self.model,
+            &prepared.document,
+            &Given::default(),
+            self.options,
+            &cancellation,
+        )?;
         Resolution::new(prepared, &chains, self.model.config().decoding.rewrite_threshold)
     }
 }

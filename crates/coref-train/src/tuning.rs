@@ -93,9 +93,9 @@ fn rewrite_threshold(documents: &[Document], predictions: &[Vec<Chain>]) -> Resu
 /// Each link's log odds, and whether both its ends are in one gold cluster.
 fn judged_links(key: &Document, chains: &[Chain]) -> Vec<(f64, bool)> {
     let gold = cluster_numbers(key);
-    let links = chains
-        .iter()
-        .flat_map(|chain| chain.iter().filter_map(|link| Some((link, &chain[link.antecedent?]))));
+    let links = chains.iter().flat_map(|chain| {
+        chain.links.iter().filter_map(|link| Some((link, &chain.links[link.antecedent?])))
+    });
     let judged = links.map(|(link, antecedent)| {
         let (score, cluster) =
             (f64::from(link.score).clamp(1e-7, 1.0 - 1e-7), gold.get(&link.span));

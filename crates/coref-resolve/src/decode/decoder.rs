@@ -25,7 +25,7 @@ impl<'a> Decoder<'a> {
         model: &'a Model,
         settings: &'a DecodingConfig,
         genre: Option<&'a str>,
-        Options { threshold, refinement }: Options,
+        Options { threshold, refinement, .. }: Options,
         cancellation: &'a Cancellation,
     ) -> Self {
         let (linker, memory) = (Linker::new(settings, threshold), settings.memory);
@@ -82,6 +82,6 @@ impl<'a> Decoder<'a> {
             let to_first = chain.iter().filter(|link| link.antecedent == Some(0));
             chain[0].score = to_first.map(|link| link.score).fold(0.0, f32::max);
         }
-        Ok(chains)
+        Ok(chains.into_iter().map(|links| Chain { links, entity_type: None }).collect())
     }
 }

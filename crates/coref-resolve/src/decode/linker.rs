@@ -4,8 +4,8 @@ use coref_features::Profile;
 use coref_model::Pairs;
 use coref_model::config::DecodingConfig;
 
+use super::Link;
 use super::agreement::Traits;
-use super::{Chain, Link};
 
 /// The words in which [`DecodingConfig::opening_discount`] holds.
 const OPENING_WORDS: usize = 100;
@@ -131,8 +131,8 @@ impl<'a> Linker<'a> {
         Some((winner, 1.0 / (1.0 + (-slope * log_odds - intercept).exp())))
     }
 
-    pub fn into_chains(self) -> Vec<Chain> {
-        let mut chains: Vec<Chain> = Vec::new();
+    pub fn into_chains(self) -> Vec<Vec<Link>> {
+        let mut chains: Vec<Vec<Link>> = Vec::new();
         // Each span's chain and its index there.
         let mut places: Vec<(usize, usize)> = vec![(0, 0); self.len()];
         for (ordinal, &Decision { span, antecedent, score, root, .. }) in
@@ -163,7 +163,7 @@ mod tests {
     use super::*;
 
     /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 gives those three these weights.
-    fn chains_ending(weights: [f32; 3], threshold: f32) -> Vec<Chain> {
+    fn chains_ending(weights: [f32; 3], threshold: f32) -> Vec<Vec<Link>> {
         let settings = ModelConfig::lee2017().decoding;
         let mut linker = Linker::new(&settings, threshold);
         let last = weights.map(f32::ln);
@@ -181,7 +181,7 @@ mod tests {
         linker.into_chains()
     }
 
-    fn links(chains: &[Chain]) -> Vec<Vec<(usize, Option<usize>)>> {
+    fn links(chains: &[Vec<Link>]) -> Vec<Vec<(usize, Option<usize>)>> {
         chains
             .iter()
             .map(|chain| chain.iter().map(|link| (link.span.first(), link.antecedent)).collect())

@@ -11,6 +11,7 @@ mod refinement;
 
 use std::ops::Range;
 
+use coref_core::english::PronounClass;
 use coref_core::{Cluster, Document, Span};
 use coref_features::windows;
 use coref_model::config::DecodingConfig;
@@ -27,11 +28,31 @@ pub struct Options {
     pub threshold: f32,
     /// Cluster modification.
     pub refinement: Option<coref_refine::Settings>,
+    /// Whether entities that are mentioned once come back too.
+    pub singletons: bool,
+}
+
+/// What the caller knows of a document.
+#[derive(Debug, Clone, Default)]
+pub struct Given {
+    /// Spans that each come back in some chain.
+    pub mentions: Vec<Span>,
+    /// Entities that are each kept together, and apart from the others.
+    pub entities: Vec<GivenEntity>,
+}
+
+/// An entity that the caller knows.
+#[derive(Debug, Clone, Default)]
+pub struct GivenEntity {
+    /// Where its names stand.
+    pub mentions: Vec<Span>,
+    /// The third-person pronouns that it takes, if they are known.
+    pub gender: Option<PronounClass>,
 }
 
 impl Options {
     pub(crate) fn validate(self) -> Result<(), Error> {
-        let Self { threshold, refinement } = self;
+        let Self { threshold, refinement, .. } = self;
         if !(0.0..=1.0).contains(&threshold) {
             let cause = format!("the threshold is {threshold}, but must be from 0 to 1");
             return Err(Error::new(ErrorKind::Settings, cause));
@@ -59,18 +80,25 @@ pub struct Link {
     ordinal: usize,
 }
 
-/// Two or more mentions in text order.
-pub type Chain = Vec<Link>;
+/// The mentions of one entity.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Chain {
+    /// In text order.
+    pub links: Vec<Link>,
+    /// Its type, where the model predicts types.
+    pub entity_type: Option<String>,
+}
 
 /// The chains without their links and scores.
 pub fn clusters(chains: &[Chain]) -> Vec<Cluster> {
-    chains.iter().map(|chain| Cluster::new(chain.iter().map(|link| link.span))).collect()
+    chains.iter().map(|chain| Cluster::new(chain.links.iter().map(|link| link.span))).collect()
 }
 
 /// The document's chains, in text order. The work is spread over the current rayon pool.
 pub fn decode(
     model: &Model,
     document: &Document,
+    _given: &Given,
     options: Options,
     cancellation: &Cancellation,
 ) -> Result<Vec<Chain>, Error> {

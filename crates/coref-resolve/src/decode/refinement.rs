@@ -1,7 +1,7 @@
 use coref_model::{Model, Pairs, Spans};
 use coref_refine::{Outcome, Settings};
 
-use super::{Chain, Link};
+use super::Link;
 use crate::{Error, ErrorKind};
 
 /// Refinement scores every pair in a cluster, so a larger one is left as it is.
@@ -13,8 +13,8 @@ pub(super) fn refine(
     spans: &Spans,
     genre: Option<&str>,
     settings: Settings,
-    chain: Chain,
-) -> Result<Chain, Error> {
+    chain: Vec<Link>,
+) -> Result<Vec<Link>, Error> {
     if !settings.applies_to(chain.len()) || chain.len() > MAX_REFINED {
         return Ok(chain);
     }
@@ -29,7 +29,7 @@ pub(super) fn refine(
         .refine(&antecedents, &pair_score)
         .map_err(|error| Error::new(ErrorKind::Model, error))?;
 
-    let (mut kept, mut places) = (Chain::new(), Vec::new());
+    let (mut kept, mut places) = (Vec::new(), Vec::new());
     for (link, outcome) in chain.into_iter().zip(outcomes) {
         places.push(kept.len());
         match outcome {
