@@ -1,10 +1,11 @@
 //! Errors and warnings, and the places that they name.
 
+use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-/// A file or folder, and perhaps a line. It displays as `path:line`.
+/// A file or folder, and perhaps a line. It displays as `path:line`, with control characters escaped.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Location {
     path: Arc<Path>,
@@ -53,7 +54,10 @@ impl fmt::Display for Location {
         if self.path.as_os_str() == "-" {
             f.write_str("<stdin>")?;
         } else {
-            write!(f, "{}", self.path.display())?;
+            // A file's name must not be able to break the line or drive a terminal.
+            for c in self.path.to_string_lossy().chars() {
+                if c.is_control() { write!(f, "{}", c.escape_default())? } else { f.write_char(c)? }
+            }
         }
         self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
     }
@@ -65,6 +69,14 @@ pub struct Error {
     location: Option<Location>,
     cause: String,
     kind: Kind,
+    id: Option<Box<LineId>>,
+}
+
+/// What names a line of JSON.
+#[derive(Debug, Clone)]
+pub(crate) struct LineId {
+    pub name: String,
+    pub json: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -76,7 +88,7 @@ enum Kind {
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { location: None, cause: cause.to_string(), kind: Kind::Other }
+        Self { location: None, cause: cause.to_string(), kind: Kind::Other, id: None }
     }
 
     pub(crate) fn io(error: io::Error) -> Self {
@@ -86,6 +98,20 @@ impl Error {
     /// Where the fault lies. A failure to write has no location.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
+    }
+
+    /// The `id`, or else the `doc_key`, of the JSON line at fault, if it could be read that far.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_ref().map(|id| id.name.as_str())
+    }
+
+    /// [`id`](Self::id) as the line spells it in JSON, so that a number can be given back as one.
+    pub fn json_id(&self) -> Option<&str> {
+        self.id.as_ref().map(|id| id.json.as_str())
+    }
+
+    pub(crate) fn with_id(self, id: Option<LineId>) -> Self {
+        Self { id: id.map(Box::new), ..self }
     }
 
     /// The kind of the failure, if it was one of input or output, such as a closed pipe.

@@ -37,6 +37,7 @@ mod name;
 mod parentheses;
 mod reader;
 mod record;
+mod repeats;
 mod running_text;
 mod writer;
 

@@ -5,6 +5,7 @@ use std::{fmt, mem};
 
 use coref_core::limits::MAX_TEXT_BYTES;
 
+use crate::format::stem_and_extension;
 use crate::input::{Input, Stream};
 use crate::{
     Document, Error, Format, Location, Record, Split, Warning, brackets, conll, conllu, folder,
@@ -69,22 +70,24 @@ impl ReadOptions {
         let is_stdin = path.as_os_str() == "-";
         let mut reader = Reader::default();
         if !is_stdin && path.metadata().map_err(|error| location.io_error(error))?.is_dir() {
-            let files = folder::list(path, self, &mut reader.warnings)?;
-            reader
-                .queue
-                .extend(files.iter().map(|(path, format)| (Location::new(path), *format, None)));
+            let files = folder::list(path, self, &mut reader.errors, &mut reader.warnings)?;
+            for ((file, format), prefix) in files.iter().zip(name::prefixes(path, &files)) {
+                reader.queue.push_back(Unopened { prefix, ..Unopened::new(file, *format) });
+            }
             reader.in_folder = true;
             return Ok(reader);
         }
         if let Some(split) = self.split {
             return Err(location.error(format_args!("only a folder has a {split} split")));
         }
-        let format = self.format.or(Format::from_path(path)).or(self.default_format);
+        // In a folder, a `.json` file is more often its settings than its documents.
+        let json = (stem_and_extension(path).1 == "json").then_some(Format::JsonLines);
+        let format = self.format.or(Format::from_path(path)).or(json).or(self.default_format);
         if is_stdin {
             return Ok(Reader::new(io::stdin(), path, format.unwrap_or(Format::Text)));
         }
         let format = format.ok_or_else(|| location.unknown_format())?;
-        reader.queue.push_back((location, format, None));
+        reader.queue.push_back(Unopened::new(path, format));
         Ok(reader)
     }
 }
@@ -95,7 +98,11 @@ impl ReadOptions {
 /// where that starts, and otherwise with the next file.
 #[derive(Default)]
 pub struct Reader<'a> {
-    queue: VecDeque<(Location, Format, Option<Stream<'a>>)>,
+    /// What went wrong in listing the folder.
+    errors: VecDeque<Error>,
+    queue: VecDeque<Unopened<'a>>,
+    /// What goes before the ids that the current file's name gives.
+    prefix: String,
     current: Option<Parser<'a>>,
     /// The current file, until it yields anything.
     silent: Option<Location>,
@@ -103,8 +110,21 @@ pub struct Reader<'a> {
     warnings: Vec<Warning>,
 }
 
+struct Unopened<'a> {
+    file: Location,
+    format: Format,
+    stream: Option<Stream<'a>>,
+    prefix: String,
+}
+
+impl Unopened<'_> {
+    fn new(path: &Path, format: Format) -> Self {
+        Self { file: Location::new(path), format, stream: None, prefix: String::new() }
+    }
+}
+
 enum Parser<'a> {
-    Json(Input<'a>),
+    Json(json::Parser<'a>),
     Conll(conll::Parser<'a>),
     Conllu(conllu::Parser<'a>),
     Brackets(brackets::Parser<'a>),
@@ -122,7 +142,8 @@ impl<'a> Reader<'a> {
     pub fn new(stream: impl Read + Send + 'a, name: impl AsRef<Path>, format: Format) -> Self {
         let stream: Stream<'a> = Box::new(stream);
         Self {
-            queue: [(Location::new(name.as_ref()), format, Some(stream))].into(),
+            queue: [Unopened { stream: Some(stream), ..Unopened::new(name.as_ref(), format) }]
+                .into(),
             ..Self::default()
         }
     }
@@ -138,9 +159,12 @@ impl<'a> Reader<'a> {
     }
 
     fn next_record(&mut self) -> Result<Option<Record>, Error> {
+        if let Some(error) = self.errors.pop_front() {
+            return Err(error);
+        }
         loop {
             let item = match &mut self.current {
-                Some(Parser::Json(input)) => json::read(input, &mut self.warnings),
+                Some(Parser::Json(parser)) => parser.read(&mut self.warnings),
                 Some(Parser::Conll(parser)) => parser.read(&mut self.warnings),
                 Some(Parser::Conllu(parser)) => parser.read(&mut self.warnings),
                 Some(Parser::Brackets(parser)) => parser.read(&mut self.warnings),
@@ -152,7 +176,10 @@ impl<'a> Reader<'a> {
             }
             self.warnings.extend(silent.map(|file| file.warning("the file holds no documents")));
             self.current = None;
-            let Some((file, format, stream)) = self.queue.pop_front() else { return Ok(None) };
+            let Some(Unopened { file, format, stream, prefix }) = self.queue.pop_front() else {
+                return Ok(None);
+            };
+            self.prefix = prefix;
             if format == Format::Mmax && stream.is_some() {
                 return Err(file.error("an MMAX project is several files, so it needs a path"));
             }
@@ -162,7 +189,7 @@ impl<'a> Reader<'a> {
                 Format::Text => return read_text(input, &mut self.warnings).map(Some),
                 Format::Mmax => return mmax::read(input, &mut self.warnings).map(Some),
                 Format::Brackets => Parser::Brackets(brackets::Parser::new(input)),
-                Format::JsonLines => Parser::Json(input),
+                Format::JsonLines => Parser::Json(json::Parser::new(input)),
                 Format::Conll => Parser::Conll(conll::Parser::new(input)),
                 Format::Conllu => Parser::Conllu(conllu::Parser::new(input)),
             });
@@ -172,7 +199,9 @@ impl<'a> Reader<'a> {
 }
 
 fn read_text(input: Input, warnings: &mut Vec<Warning>) -> Result<Record, Error> {
-    const CORPUS_OPENINGS: [(&str, Format); 6] = [
+    const CORPUS_OPENINGS: [(&str, Format); 8] = [
+        ("[{\"", Format::JsonLines),
+        ("=== ", Format::Brackets),
         ("{\"", Format::JsonLines),
         ("#begin document", Format::Conll),
         ("# begin document", Format::Conll),
@@ -208,7 +237,7 @@ impl Iterator for Reader<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let item = self.next_record().transpose()?;
+            let mut item = self.next_record().transpose()?;
             if let Ok(record) = &item
                 && folder::is_masked(record)
             {
@@ -220,6 +249,12 @@ impl Iterator for Reader<'_> {
                 if self.in_folder {
                     continue;
                 }
+            }
+            if let Ok(record) = &mut item
+                && record.given_name.is_none()
+                && !self.prefix.is_empty()
+            {
+                record.rename(format!("{}{}", self.prefix, record.id));
             }
             return Some(item);
         }

@@ -5,12 +5,13 @@ use serde::Serialize;
 
 use crate::format::stem_and_extension;
 use crate::input::check_word_count;
-use crate::{Cluster, Document, Error, Location, RunningText, Span, conll, conllu, json};
+use crate::labelled_text::{Cut, joined};
+use crate::{Cluster, Document, Error, Location, RunningText, Span, Warning, conll, conllu, json};
 
 /// One document as a file gave it: raw text or words, any prediction, and all else that was there.
 ///
 /// [`document`](Self::document) is `None` for raw text, until [`set_document`](Self::set_document)
-/// gives it words.
+/// or [`read_labels`](Self::read_labels) gives it words.
 #[derive(Debug, Clone, Default)]
 pub struct Record {
     pub(crate) id: String,
@@ -19,6 +20,10 @@ pub struct Record {
     pub(crate) text: Option<String>,
     pub(crate) turns: Option<Vec<Turn>>,
     pub(crate) document: Option<Document>,
+    /// The words' places, where they were cut from the text here.
+    pub(crate) running: Option<RunningText>,
+    /// Whether the id is no longer the one in the source's lines.
+    pub(crate) is_renamed: bool,
     pub(crate) prediction: Option<Prediction>,
     pub(crate) source: Source,
 }
@@ -38,7 +43,6 @@ pub(crate) enum Source {
     Json(json::Source),
     Conll(conll::Source),
     Conllu(conllu::Source),
-    Brackets(RunningText),
 }
 
 impl From<Document> for Record {
@@ -54,6 +58,23 @@ impl Record {
     /// CoNLL-2012's `(name); part 001` is `name_1`, as in e2e-coref's `doc_key`.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// Renames the record and its document. It is then written under this name in every format.
+    pub fn set_id(&mut self, id: impl Into<String>) {
+        self.rename(id.into());
+        if let Source::Json(source) = &mut self.source {
+            source.set_id(&self.id);
+        }
+        self.given_name = Some(self.id.clone());
+        self.is_renamed = true;
+    }
+
+    pub(crate) fn rename(&mut self, id: String) {
+        if let Some(document) = &mut self.document {
+            document.set_id(&id);
+        }
+        self.id = id;
     }
 
     /// The name as the file spells it, or `None` where it gives none. In CoNLL this is all that
@@ -85,7 +106,20 @@ impl Record {
         matches!(self.source, Source::Json(_))
     }
 
-    /// A JSON line's `turns`, where it has no `text`, or a bracketed dialogue's.
+    /// The JSON of one of the line's own keys, as the line spells it. `null` counts as absent.
+    ///
+    /// ```
+    /// # use coref_corpus::{Format, Reader};
+    /// let line = r#"{"text": "Hi", "tags": [1, 2.50]}"#;
+    /// let record = Reader::new(line.as_bytes(), "-", Format::JsonLines).next().unwrap()?;
+    /// assert_eq!(record.json_value("tags"), Some("[1, 2.50]"));
+    /// # Ok::<(), coref_corpus::Error>(())
+    /// ```
+    pub fn json_value(&self, key: &str) -> Option<&str> {
+        self.json_source()?.value(key)
+    }
+
+    /// A JSON line's `turns` or `messages`, where it has no `text`, or a bracketed dialogue's.
     pub fn turns(&self) -> Option<&[Turn]> {
         self.turns.as_deref()
     }
@@ -100,8 +134,23 @@ impl Record {
         self.prediction.as_ref().map(|prediction| prediction.clusters.as_slice())
     }
 
-    /// The document with the file's own clusters. Raw text is an error.
+    /// Gives words and clusters to a JSON line whose `clusters` count the characters of its `text`
+    /// or `turns`, as `coref resolve --to json` writes them. Any other record is left as it is.
+    ///
+    /// Until then such a line is raw text, so that it can be resolved anew.
+    pub fn read_labels(&mut self) -> Result<Vec<Warning>, Error> {
+        let Some(source) = self.unread_labels() else { return Ok(Vec::new()) };
+        let mut cut = self.cut().map_err(|cause| self.error(cause))?;
+        let causes = source.label(self.turns(), &mut cut).map_err(|cause| self.error(cause))?;
+        self.set_document(cut.document)?;
+        self.running = Some(cut.running);
+        Ok(causes.into_iter().map(|cause| Warning::new(self.location(), cause)).collect())
+    }
+
+    /// The document with the file's own clusters, after [`read_labels`](Self::read_labels).
+    /// Raw text with no labels is an error.
     pub fn into_document(mut self) -> Result<Document, Error> {
+        self.read_labels()?;
         self.document.take().ok_or_else(|| self.raw_text_error())
     }
 
@@ -119,14 +168,41 @@ impl Record {
     /// The running text with each word's offsets, where the record has both.
     ///
     /// CoNLL-U's comes from `# text`, else from `SpaceAfter`, with a blank line at each `# newpar`.
-    /// A bracketed dialogue's is its turns, with a blank line between them.
+    /// A labelled dialogue's is its turns, with a blank line between them.
     /// Otherwise it is [`text`](Self::text), if the words are found there in order.
     pub fn running_text(&self) -> Option<RunningText> {
         match &self.source {
             Source::Conllu(source) => source.running_text(),
-            Source::Brackets(running) => Some(running.clone()),
-            _ => RunningText::align(self.text()?, self.document()?.words()),
+            _ if self.unread_labels().is_some() => self.cut().ok().map(|cut| cut.running),
+            _ if self.text.is_none() => self.running.clone(),
+            _ => self.words_in_given_text(),
         }
+    }
+
+    /// The places of the record's words in its text, or in its turns.
+    pub(crate) fn words_in_given_text(&self) -> Option<RunningText> {
+        let words = self.document()?.words();
+        let recut = || self.cut().ok().filter(|cut| cut.document.words() == words);
+        self.running.clone().or_else(|| {
+            match (self.text(), self.turns()) {
+                (Some(text), _) => RunningText::align(text, words),
+                (None, turns) => RunningText::align(&joined(turns?), words),
+            }
+            .or_else(|| recut().map(|cut| cut.running))
+        })
+    }
+
+    fn cut(&self) -> Result<Cut, String> {
+        self.turns().map_or_else(|| Cut::text(self.text().unwrap_or_default()), Cut::turns)
+    }
+
+    fn json_source(&self) -> Option<&json::Source> {
+        if let Source::Json(source) = &self.source { Some(source) } else { None }
+    }
+
+    /// The line, if it has labels that [`read_labels`](Self::read_labels) has yet to read.
+    pub(crate) fn unread_labels(&self) -> Option<&json::Source> {
+        self.json_source().filter(|source| self.document.is_none() && source.has_labels())
     }
 
     /// Gives raw text its words. The document takes the record's id, and its genre if it has one.
@@ -206,9 +282,10 @@ impl Record {
     }
 
     pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {
-        match &self.location {
+        let error = match &self.location {
             Some(location) => location.error(cause),
             None => Error::new(cause),
-        }
+        };
+        error.with_id(self.json_source().and_then(json::Source::id))
     }
 }

@@ -4,9 +4,9 @@ use std::io::Write;
 use crate::error::quote;
 use crate::losses::Losses;
 use crate::record::Source;
-use crate::{Error, Format, Record, Warning, conll, conllu, json};
+use crate::{Error, Format, Record, Warning, brackets, conll, conllu, json, repeats};
 
-/// Writes records as jsonlines, CoNLL-2012 or CoNLL-U.
+/// Writes records as jsonlines, CoNLL-2012, CoNLL-U or brackets.
 ///
 /// A record that was read in the same format keeps all that it came with. In another format it
 /// keeps what a [`Document`](crate::Document) holds, and warnings tell of whatever part of that
@@ -25,6 +25,23 @@ enum Encoder {
     Json,
     Conll,
     Conllu(conllu::Encoder),
+    Brackets,
+}
+
+impl Encoder {
+    /// Refuses a record whose names would be written too many times for their length.
+    fn check_repeats(&self, record: &Record) -> Result<(), String> {
+        let Some(document) = record.document() else { return Ok(()) };
+        let (words, sentences) = (document.words().len(), document.sentences().len());
+        let ids = match (self, &record.source) {
+            (Self::Conll, Source::Conll(_)) | (Self::Conllu(_), Source::Conllu(_)) => return Ok(()),
+            (Self::Conll, _) => words,
+            (Self::Conllu(_), _) => sentences,
+            (Self::Json | Self::Brackets, _) => 0,
+        };
+        repeats::check("id", std::iter::repeat_n(document.id(), ids))?;
+        repeats::check("speaker", (0..words).filter_map(|word| document.speaker(word)))
+    }
 }
 
 /// A first document that its file did not name. Alone it stays so, since the reference scorer
@@ -42,9 +59,10 @@ impl<W: Write> Writer<W> {
             Format::JsonLines => Encoder::Json,
             Format::Conll => Encoder::Conll,
             Format::Conllu => Encoder::Conllu(conllu::Encoder::default()),
-            Format::Text | Format::Mmax | Format::Brackets => {
+            Format::Brackets => Encoder::Brackets,
+            Format::Text | Format::Mmax => {
                 return Err(Error::new(format_args!(
-                    "{format} cannot be written; jsonlines, conll and conllu can"
+                    "{format} cannot be written; jsonlines, conll, conllu and brackets can"
                 )));
             }
         };
@@ -52,14 +70,20 @@ impl<W: Write> Writer<W> {
     }
 
     /// Writes a record, with its prediction if it has one, and returns what had to be left out or
-    /// changed. Raw text with no words can only be written as jsonlines.
+    /// changed. Raw text with no words can only be written as jsonlines or brackets.
     pub fn write(&mut self, record: &Record) -> Result<Vec<Warning>, Error> {
+        if record.unread_labels().is_some() && !matches!(self.encoder, Encoder::Json) {
+            let mut labelled = record.clone();
+            return Ok([labelled.read_labels()?, self.write(&labelled)?].concat());
+        }
+        self.encoder.check_repeats(record).map_err(|cause| record.error(cause))?;
         let mut losses = Losses::default();
         let may_stay_unnamed = self.is_first && record.given_name().is_none();
         let (text, alone) = match &mut self.encoder {
             Encoder::Json => {
                 (json::encode(record, &mut losses).map_err(|error| record.error(error))?, None)
             }
+            Encoder::Brackets => (brackets::encode(record, &mut losses)?, None),
             Encoder::Conll => {
                 let alone = (may_stay_unnamed && matches!(record.source, Source::Conll(_)))
                     .then(|| conll::encode(record, false, &mut Losses::default()));

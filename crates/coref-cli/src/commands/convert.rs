@@ -37,7 +37,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut is_empty = true;
     let mut outcome = Ok(());
     for mut record in &mut records {
-        if let Err(error) = cut_raw_text(&mut record) {
+        let labelled = record.read_labels().map(report::warnings).map_err(anyhow::Error::from);
+        if let Err(error) = labelled.and_then(|()| cut_raw_text(&mut record)) {
             report::error(error);
             outcome = Err(report::AlreadyReported.into());
             continue;

@@ -87,7 +87,8 @@ impl Corpus {
         loop {
             let record = reader.next();
             report::warnings(reader.take_warnings());
-            let Some(record) = record.transpose()? else { break };
+            let Some(mut record) = record.transpose()? else { break };
+            report::warnings(record.read_labels()?);
             corpus.origins.push(Origin {
                 given_name: record.given_name().map(str::to_owned),
                 place: record.location().map(ToString::to_string).unwrap_or_default(),

@@ -6,6 +6,7 @@ use super::{HEADER, MAX_DEPTH, SPECIAL, is_blank};
 use crate::error::quote;
 use crate::input::too_large;
 use crate::labelled_text::{Mention, TURN_GAP};
+use crate::repeats::check_speaker;
 use crate::{Error, Location, Turn};
 
 /// Where a bracket stands in the file. The column counts characters, from 1.
@@ -60,6 +61,8 @@ impl Body {
             let here = self.header.at(number);
             let speaker;
             (speaker, rest) = split_turn(label).map_err(|cause| here.error(cause))?;
+            check_speaker(speaker.as_deref().unwrap_or_default())
+                .map_err(|cause| here.error(cause))?;
             if self.end.is_some() && self.turn.is_none() {
                 return Err(here.error(
                     "a turn starts here, but the document's first line has no `@Speaker: `; \

@@ -2,8 +2,10 @@
 
 mod body;
 mod read;
+mod write;
 
 pub(crate) use read::Parser;
+pub(crate) use write::encode;
 
 /// What opens a document's first line.
 const HEADER: &str = "===";

@@ -7,7 +7,6 @@ use super::{HEADER, is_blank};
 use crate::error::{Tally, quote};
 use crate::input::Input;
 use crate::labelled_text::Cut;
-use crate::record::Source;
 use crate::{Error, Location, Record, Warning};
 
 pub(crate) struct Parser<'a> {
@@ -78,7 +77,7 @@ impl<'a> Parser<'a> {
             text: marked.turns.is_none().then_some(marked.text),
             turns: marked.turns,
             document: Some(cut.document),
-            source: Source::Brackets(cut.running),
+            running: Some(cut.running),
             ..Record::default()
         }))
     }

@@ -24,7 +24,7 @@ pub(crate) fn encode(
     let record::Source::Conll(source) = &record.source else {
         return Ok(from_document(document, clusters, losses));
     };
-    let frame = (must_name && record.given_name().is_none())
+    let frame = (record.is_renamed || must_name && record.given_name().is_none())
         .then(|| Frame::new(record.id(), document.genre()));
     let cells = record.predicted_clusters().map(|clusters| cells(clusters, document, losses));
     from_source(source, frame, cells.as_deref())

@@ -5,6 +5,7 @@ use super::entity::{DEFAULT_DECLARATION, Fields};
 use super::sentence::{Row, Sentence, comment, new_document, sentences};
 use super::{COLUMNS, GENRE, GLOBAL_ENTITY, SPEAKER, Source, text, unescape};
 use crate::input::{Input, Passage};
+use crate::repeats::check_speaker;
 use crate::{Document, Error, Record, Warning, name, record};
 
 /// Every later document of the file reads `# global.Entity` again.
@@ -119,6 +120,9 @@ fn document(id: &str, sentences: &[Sentence]) -> Result<Document, Box<dyn std::e
     let about = |key| sentences.iter().find_map(|sentence| sentence.comment(key));
     document.set_genre(about(GENRE).or(name::genre_of(id)).map(str::to_owned));
 
+    for speaker in sentences.iter().filter_map(|sentence| sentence.comment("speaker")) {
+        check_speaker(speaker)?;
+    }
     document.set_speakers(sentences.iter().flat_map(|sentence| {
         let speaker = sentence.comment("speaker");
         sentence

@@ -43,7 +43,7 @@ impl Encoder {
             let uses_fields =
                 declared.is_some() || entities.is_some() || self.declaration.is_some();
             let mut opening = String::new();
-            if must_name && record.given_name().is_none() {
+            if record.is_renamed || must_name && record.given_name().is_none() {
                 opening += &comment_line("newdoc id", record.id(), losses);
             }
             let declares = source

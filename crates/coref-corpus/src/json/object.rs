@@ -26,6 +26,23 @@ impl Object {
             .map(|(_, value)| value)
     }
 
+    /// Whether the key is there, if only as `null`.
+    pub fn has(&self, key: &str) -> bool {
+        self.entries().any(|(known, _)| known == key)
+    }
+
+    /// The first of these keys that has a value.
+    pub fn first_of<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, &RawValue)> {
+        keys.iter().find_map(|&key| Some((key, self.get(key)?)))
+    }
+
+    /// Reads the JSON into this object. After an error it has the keys that came before the fault.
+    pub fn read(&mut self, json: &str) -> serde_json::Result<()> {
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        deserializer.deserialize_map(self)?;
+        deserializer.end()
+    }
+
     pub fn parse<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Result<Option<T>, String> {
         self.get(key).map(|value| parse(key, value)).transpose()
     }
@@ -54,6 +71,13 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(key: &str, value: &'a RawValue) -> R
         .map_err(|error| format!("in {}: {}", quote(key), cause(&error)))
 }
 
+pub(super) fn string_or_number(key: &str, value: &RawValue) -> Result<String, String> {
+    if value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+        return Ok(value.get().to_owned());
+    }
+    parse(key, value).map_err(|cause| format!("{cause} or a number"))
+}
+
 /// The error without serde's place, whose line is always 1, and without most of a long value.
 pub(super) fn cause(error: &serde_json::Error) -> String {
     const ENDS: usize = 80;
@@ -75,18 +99,20 @@ impl Serialize for Object {
 
 impl<'de> Deserialize<'de> for Object {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Object::default())
+        let mut object = Object::default();
+        deserializer.deserialize_map(&mut object)?;
+        Ok(object)
     }
 }
 
-impl<'de> Visitor<'de> for Object {
-    type Value = Self;
+impl<'de> Visitor<'de> for &mut Object {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let mut seen = HashSet::new();
         while let Some((key, value)) = map.next_entry::<String, _>()? {
             if !seen.insert(key.clone()) {
@@ -94,6 +120,6 @@ impl<'de> Visitor<'de> for Object {
             }
             self.entries.push((key, value));
         }
-        Ok(self)
+        Ok(())
     }
 }

@@ -7,44 +7,63 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::object::{cause, parse};
+use super::spelling::Spellings;
+use super::split::{Item, Splitter};
 use super::*;
 use crate::error::quote;
 use crate::input::{Input, check_word_count, too_large};
 use crate::parentheses::described;
 use crate::{Cluster, Document, Error, Location, Record, Span, Warning, name, record};
 
-/// The record on the next line that is not blank.
-pub(crate) fn read(
-    input: &mut Input,
-    warnings: &mut Vec<Warning>,
-) -> Result<Option<Record>, Error> {
-    while let Some(line) = input.line()? {
-        if line.trim().is_empty() {
-            continue;
-        }
-        let location = input.here();
-        let object = serde_json::from_str(&line).map_err(|error| {
-            let (cause, column) = (cause(&error), error.column().max(1));
-            location
-                .error(format_args!("the line is not one JSON object: {cause} at column {column}"))
-        })?;
-        return Line { object, location, warnings }.into_record().map(Some);
+pub(crate) struct Parser<'a> {
+    splitter: Splitter<'a>,
+    spellings: Spellings,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        Self { splitter: Splitter::new(input), spellings: Spellings::default() }
     }
-    Ok(None)
+
+    pub fn read(&mut self, warnings: &mut Vec<Warning>) -> Result<Option<Record>, Error> {
+        let Some(Item { json, location, element }) = self.splitter.next()? else { return Ok(None) };
+        let mut object = Object::default();
+        let outcome = object.read(&json);
+        drop(json);
+        let id = line_id(&object);
+        if let Err(error) = outcome {
+            let (cause, column) = (cause(&error), error.column().max(1));
+            let cause = match element {
+                Some(element) => format!("document {element} of the array is not valid: {cause}"),
+                None => format!("the line is not one JSON object: {cause} at column {column}"),
+            };
+            return Err(location.error(cause).with_id(id));
+        }
+        self.spellings.check(&object, &RESERVED);
+        self.spellings.check(&object, &[TURNS, MESSAGES]);
+        // All of an array may stand on one line.
+        let unnamed = name::from_file_name(&element.map_or(location.clone(), |at| location.at(at)));
+        let spellings = &mut self.spellings;
+        let record =
+            Line { object, location: location.clone(), warnings, spellings }.into_record(unnamed);
+        warnings.extend(self.spellings.take().into_iter().map(|cause| location.warning(cause)));
+        record.map(Some).map_err(|error| error.with_id(id))
+    }
 }
 
 struct Line<'a> {
     object: Object,
     location: Location,
     warnings: &'a mut Vec<Warning>,
+    spellings: &'a mut Spellings,
 }
 
 impl Line<'_> {
-    fn into_record(mut self) -> Result<Record, Error> {
+    fn into_record(mut self, unnamed: String) -> Result<Record, Error> {
         let location = self.location.clone();
         let error = |cause: String| location.error(cause);
         let given_name = self.name().map_err(error)?;
-        let id = given_name.clone().unwrap_or_else(|| name::from_file_name(&location));
+        let id = given_name.clone().unwrap_or(unnamed);
         let mut record =
             Record { id, given_name, location: Some(location.clone()), ..Record::default() };
 
@@ -61,6 +80,7 @@ impl Line<'_> {
                     record.turns = self.turns().ok().flatten();
                 }
                 record.document = Some(self.document(&record.id, &shape).map_err(error)?);
+                self.add_labels(&mut record).map_err(error)?;
                 self.add_prediction(&mut record)?;
                 if let Some(prediction) = &mut record.prediction {
                     prediction.is_in_source = true;
@@ -77,9 +97,9 @@ impl Line<'_> {
                 let turns = self.turns().map_err(error)?;
                 let cause = match self.object.get(CLUSTERS) {
                     Some(_) => {
-                        "the line has `clusters`, but not the `sentences` that jsonlines needs with them"
+                        "the line has `clusters`, but not the `text`, `turns` or `sentences` that they are in"
                     }
-                    None => "the line has no `text`, `turns` or `sentences`",
+                    None => "the line has no `text`, `turns`, `messages` or `sentences`",
                 };
                 record.turns = Some(turns.ok_or_else(|| location.error(cause))?);
             }
@@ -91,29 +111,11 @@ impl Line<'_> {
     }
 
     fn turns(&mut self) -> Result<Option<Vec<Turn>>, String> {
-        #[derive(serde::Deserialize)]
-        struct Given {
-            speaker: Option<Box<RawValue>>,
-            text: String,
-            role: Option<IgnoredAny>,
-        }
-        let given = self
-            .object
-            .parse::<Vec<Given>>(TURNS)
-            .map_err(|cause| format!("{cause}; a turn is {{\"speaker\", \"text\"}}"))?;
-        if given.iter().flatten().any(|turn| turn.speaker.is_none() && turn.role.is_some()) {
-            let cause = "a turn has a `role` but no `speaker`, so who speaks is not known";
-            self.warnings.push(self.location.warning(cause));
-        }
-        let turn = |Given { speaker, text, .. }| match speaker {
-            Some(speaker) => Ok(Turn::new(string_or_number("speaker", &speaker)?, text)),
-            None => Ok(Turn::anonymous(text)),
-        };
-        given.map(|given| given.into_iter().map(turn).collect()).transpose()
+        turns::read(&self.object, self.spellings)
     }
 
     fn name(&self) -> Result<Option<String>, String> {
-        let named = [DOC_KEY, ID].into_iter().find_map(|key| Some((key, self.object.get(key)?)));
+        let named = self.object.first_of(&[DOC_KEY, ID]);
         named.map(|(key, value)| string_or_number(key, value)).transpose()
     }
 
@@ -149,6 +151,9 @@ impl Line<'_> {
             self.warnings.push(self.location.warning(cause));
         }
 
+        if labels::has_mentions(object) {
+            return Ok(document);
+        }
         let clusters = clusters(object, CLUSTERS)?.unwrap_or_default();
         let types = one_for_each_cluster(object, CLUSTER_TYPES, clusters.len())?;
         let titles = one_for_each_cluster(object, CLUSTER_TITLES, clusters.len())?;
@@ -159,6 +164,24 @@ impl Line<'_> {
             .set_clusters(clusters.collect())
             .map_err(|error| format!("in `{CLUSTERS}`: {error}"))?;
         Ok(document)
+    }
+
+    /// Puts clusters that are given by character offsets on the line's own words.
+    fn add_labels(&mut self, record: &mut Record) -> Result<(), String> {
+        if !labels::has_mentions(&self.object) {
+            return Ok(());
+        }
+        let Some((running, document)) = record.words_in_given_text().zip(record.document.take())
+        else {
+            return Err(format!(
+                "`{CLUSTERS}` counts characters, but the line has no `text` or `turns` that holds its words"
+            ));
+        };
+        let mut cut = Cut { document, running };
+        let causes = labels::apply(&self.object, record.turns(), &mut cut)?;
+        self.warnings.extend(causes.into_iter().map(|cause| self.location.warning(cause)));
+        record.document = Some(cut.document);
+        Ok(())
     }
 
     fn add_prediction(&mut self, record: &mut Record) -> Result<(), Error> {
@@ -178,13 +201,6 @@ impl Line<'_> {
             (predicted, _) => record.set_prediction(predicted.unwrap_or_default(), antecedents),
         }
     }
-}
-
-fn string_or_number(key: &str, value: &RawValue) -> Result<String, String> {
-    if value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
-        return Ok(value.get().to_owned());
-    }
-    parse(key, value).map_err(|cause| format!("{cause} or a number"))
 }
 
 /// The values of a key that is shaped like `sentences`.

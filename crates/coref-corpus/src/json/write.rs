@@ -19,6 +19,16 @@ pub(crate) fn encode(record: &Record, losses: &mut Losses) -> Result<String> {
     if let (None, Some(text)) = (source, record.text()) {
         object.set(TEXT, text)?;
     }
+    if let (None, Some(turns)) = (source, record.turns()) {
+        #[derive(Serialize)]
+        struct Written<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            speaker: Option<&'a str>,
+            text: &'a str,
+        }
+        let turns = turns.iter().map(|turn| Written { speaker: turn.speaker(), text: turn.text() });
+        object.set(TURNS, &Vec::from_iter(turns))?;
+    }
     let made_from_text = !source.is_some_and(|source| source.has_words);
     if let Some(document) = record.document().filter(|_| made_from_text) {
         add_document(

@@ -112,7 +112,7 @@ fn a_bad_line_is_an_error_and_the_next_is_read() {
         (br#"{"text":"cut"#.to_vec(), "the line is not one JSON object: EOF"),
         (b"[1]".to_vec(), "expected an object"),
         (b"{\"text\":\"\xff\"}".to_vec(), "not UTF-8"),
-        (br#"{"id":1}"#.to_vec(), "no `text`, `turns` or `sentences`"),
+        (br#"{"id":1}"#.to_vec(), "no `text`, `turns`, `messages` or `sentences`"),
         (br#"{"text":3}"#.to_vec(), "in `text`: invalid type"),
         (br#"{"text":"","text":""}"#.to_vec(), "the key `text` comes twice"),
         (br#"{"id":[],"text":""}"#.to_vec(), "expected a string or a number"),
