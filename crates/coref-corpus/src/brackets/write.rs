@@ -64,7 +64,9 @@ fn layout(record: &Record, document: &Document) -> (Option<Vec<Turn>>, RunningTe
             turns.as_deref().map_or_else(|| record.text().unwrap_or_default().to_owned(), joined);
         return (turns, RunningText::new(text, Vec::new()));
     }
-    if let Some(running) = turns.as_ref().and_then(|_| record.words_in_given_text()) {
+    if let Some(running) = places_in_prose(record).or_else(|| record.words_in_given_text())
+        && (turns.is_some() || !document.has_speakers())
+    {
         return (turns, running);
     }
     let running = record.running_text().unwrap_or_else(|| spaced(document));
@@ -73,6 +75,26 @@ fn layout(record: &Record, document: &Document) -> (Option<Vec<Turn>>, RunningTe
         return (Some(turns), running);
     }
     (None, running)
+}
+
+/// The words' places, if they were cut from the prose of Markdown. A search for them might
+/// find a word in the code or link before it.
+fn places_in_prose(record: &Record) -> Option<RunningText> {
+    if record.running.is_some() {
+        return None;
+    }
+    let prose = |text| coref_text::markdown_prose(text).ok();
+    let (text, cut) = match record.turns() {
+        Some(turns) => {
+            let in_prose = turns.iter().map(|turn| prose(turn.text()).map(Turn::anonymous));
+            (joined(turns), Cut::turns(&in_prose.collect::<Option<Vec<_>>>()?))
+        }
+        None => (record.text()?.to_owned(), Cut::text(&prose(record.text()?)?)),
+    };
+    let cut = cut
+        .ok()
+        .filter(|cut| Some(cut.document.words()) == record.document().map(Document::words))?;
+    Some(RunningText::new(text, cut.running.word_ranges().to_vec()))
 }
 
 /// Words between spaces, with a line for each sentence.
@@ -133,7 +155,8 @@ fn tell_losses(record: &Record, cut: &Document, clusters: &[Cluster], losses: &m
     if clusters.iter().any(|cluster| cluster.entity_type().or(cluster.title()).is_some()) {
         no_place_for("clusters' entity types and titles: left them out");
     }
-    if (cut.words(), cut.sentences()) != (document.words(), document.sentences()) {
+    let is_from_text = record.text().is_some() || record.turns().is_some();
+    if !is_from_text && (cut.words(), cut.sentences()) != (document.words(), document.sentences()) {
         no_place_for("words and sentences: its text will be cut into others when it is read");
     }
 }

@@ -20,13 +20,18 @@ impl Spellings {
             let meant = known.iter().find(|known| key.trim().eq_ignore_ascii_case(known));
             if let Some(meant) = meant
                 && !object.has(meant)
-                && self.told.insert(key.to_owned())
             {
-                self.untold.push(format!(
+                self.tell(format!(
                     "the key {} is not read, here or on later lines; spell it `{meant}`",
                     quote(key)
                 ));
             }
+        }
+    }
+
+    pub fn tell(&mut self, cause: String) {
+        if self.told.insert(cause.clone()) {
+            self.untold.push(cause);
         }
     }
 

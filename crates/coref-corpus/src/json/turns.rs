@@ -27,6 +27,13 @@ pub(super) fn read(line: &Object, spellings: &mut Spellings) -> Result<Option<Ve
     for (index, given) in given.into_iter().enumerate() {
         let given: Object = parse(key, given).map_err(|cause| format!("{cause}; {SHAPES}"))?;
         spellings.check(&given, &[SPEAKER, NAME, ROLE, TEXT, CONTENT]);
+        if let (Some(_), None, Some((key, _))) =
+            (given.get(TEXT), given.get(SPEAKER), given.first_of(&[NAME, ROLE]))
+        {
+            spellings.tell(format!(
+                "a turn has `text` but no `speaker`, so its `{key}` is taken for that"
+            ));
+        }
         turns.push(turn(&given).map_err(|cause| format!("in turn {index} of `{key}`: {cause}"))?);
     }
     Ok(Some(turns))

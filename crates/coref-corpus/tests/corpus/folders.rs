@@ -136,3 +136,68 @@ fn an_empty_file_is_told_and_a_bad_one_spares_the_rest() {
     let [warning] = &reader.take_warnings()[..] else { panic!("one warning") };
     assert!(warning.to_string().ends_with("b.conllu: the file holds no documents"));
 }
+
+#[test]
+fn names_that_clash_become_paths() {
+    let ids = |files: &[&str], text: &str| {
+        let root = tempfile::tempdir().unwrap();
+        files.iter().for_each(|name| create(root.path(), name, text));
+        let records = ReadOptions::new().open(root.path()).unwrap();
+        Vec::from_iter(records.map(|record| record.unwrap().id().to_owned())).join(" ")
+    };
+    assert_eq!(
+        ids(&["a/b/x.txt", "a/y.txt", "c/x.txt", "x.txt"], "Hi"),
+        "a/b/x.txt y.txt c/x.txt x.txt"
+    );
+    let lines = "{\"text\":\"\"}\n{\"id\":1,\"text\":\"\"}";
+    assert_eq!(ids(&["a/x.jsonl", "b/x.jsonl"], lines), "a/x.jsonl:1 1 b/x.jsonl:1 1");
+    assert_eq!(ids(&["a/x.conllu", "b/x.conllu"], &conllu("1 a _")), "a/x b/x");
+}
+
+#[test]
+fn files_in_unknown_formats_are_counted() {
+    let root = tempfile::tempdir().unwrap();
+    for name in
+        ["train/a.txt", "dev/a.txt", "dev/b.html", "dev/c.HTML", "dev/d.docx", "dev/e", ".f.html"]
+    {
+        create(root.path(), name, "Hi");
+    }
+    let (words, warnings) = read(root.path(), ReadOptions::new());
+    assert_eq!((&*words, warnings.len()), ("Hi Hi", 1));
+    let counts =
+        "skipped 4 files in no format that is read: 2 `.html`, 1 with no extension, 1 `.docx`";
+    assert!(warnings[0].ends_with(counts), "{warnings:?}");
+    assert_eq!(read(root.path(), split(Split::Train)).1, [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_listed_is_an_error_that_spares_the_rest() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let root = tempfile::tempdir().unwrap();
+    let at = |name| root.path().join(name);
+    create(root.path(), "locked/a.txt", "Hi");
+    create(root.path(), "z.txt", "Hi");
+    symlink("nowhere", at("dangling.txt")).unwrap();
+    symlink("nowhere", at(".#z.txt")).unwrap();
+    symlink(".", at("loop")).unwrap();
+    fs::set_permissions(at("locked"), Permissions::from_mode(0o000)).unwrap();
+    // The superuser reads it all the same.
+    let locked = usize::from(fs::read_dir(at("locked")).is_err());
+    let items = Vec::from_iter(ReadOptions::new().open(root.path()).unwrap());
+    fs::set_permissions(at("locked"), Permissions::from_mode(0o700)).unwrap();
+
+    let errors =
+        Vec::from_iter(items.iter().filter_map(|item| Some(item.as_ref().err()?.to_string())));
+    assert_eq!((errors.len(), items.iter().flatten().count()), (2 + locked, 2 - locked));
+    assert!(errors[0].contains("dangling.txt: the link cannot be followed"));
+    assert!(errors[1 + locked].ends_with("loop: the link leads back to a folder above it"));
+}
+
+#[test]
+fn a_files_name_cannot_drive_the_terminal() {
+    let error = ReadOptions::new().open("a\x1b[2J\nb.txt").unwrap_err();
+    assert!(error.to_string().starts_with(r"a\u{1b}[2J\nb.txt: "), "{error}");
+}

@@ -142,3 +142,72 @@ fn deep_nesting_in_another_key_passes_through() {
         format!(r#"{{"id":1,"sentences":[],"x":{}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
     assert_eq!(write(&records(&line, JsonLines), JsonLines).0.trim_end(), line);
 }
+
+#[test]
+fn an_error_gives_the_id_as_far_as_it_can_be_read() {
+    for (line, id) in [
+        (r#"{"id":"a\n","text":3}"#, Some(("a\n", r#""a\n""#))),
+        (r#"{"id":17,"text":"cut"#, Some(("17", "17"))),
+        (r#"{"doc_key":"k"} x"#, Some(("k", r#""k""#))),
+        (r#"{"text":?,"id":1}"#, None),
+        (r#"{"id":[],"text":""}"#, None),
+    ] {
+        let error = reader(line, JsonLines).next().unwrap().unwrap_err();
+        assert_eq!(error.id().zip(error.json_id()), id, "{line}");
+    }
+}
+
+#[test]
+fn a_new_id_is_written_in_every_format() {
+    for name in [
+        "harbour.jsonlines",
+        "harbour.conllu",
+        "ontogum.conll",
+        "litbank.conll",
+        "harbour.brackets",
+    ] {
+        let format = coref_corpus::Format::from_path(name).unwrap();
+        let mut given = record(&fixture_text(name), format);
+        given.set_id("new/name");
+        assert_eq!(given.document().unwrap().id(), "new/name");
+        assert!(given.to_json(&json!({})).unwrap().starts_with(r#"{"id":"new/name""#));
+        assert_eq!(record(&write(&[given], format).0, format).id(), "new/name", "{name}");
+    }
+}
+
+#[test]
+fn an_array_is_read_as_its_documents() {
+    let array = json!([{"id": "a", "text": "} \" {\\", "x": {"y": [1]}}, {"text": "Hi"}]);
+    let pretty = serde_json::to_string_pretty(&array).unwrap();
+    let a_line_each = format!("[\n{},\n{}\n]\n", array[0], array[1]);
+    for text in
+        [array.to_string(), format!("\u{feff}\n{}", pretty.replace('\n', "\r\n")), a_line_each]
+    {
+        let found = records(&text, JsonLines);
+        let found_ids =
+            Vec::from_iter(found.iter().map(|record| (record.id(), record.text().unwrap())));
+        assert_eq!(found_ids, [("a", "} \" {\\"), ("in.x:2", "Hi")]);
+        let line = found[0].to_json(&json!({})).unwrap();
+        assert!(!line.contains('\n') && line.parse::<serde_json::Value>().unwrap() == array[0]);
+    }
+}
+
+#[test]
+fn json_in_another_layout_gets_one_error() {
+    let pretty = "{\n  \"text\": \"Hi\",\n  \"x\": [\n    {}\n  ]\n}\n".repeat(3);
+    for (text, good, message) in [
+        (&*pretty, 0, "in.x:1: the object is spread over several lines"),
+        ("[\n\"a\",\n\"b\"\n]", 0, "in.x:2: after 0 of its documents, the JSON array has neither"),
+        ("[{\"text\":\"\"},\n{\"text\":", 1, "in.x:2: the file ends inside its JSON array"),
+        (
+            "[{\"text\":\"a},\n{\"text\":\"\"}]",
+            0,
+            "in.x:1: a string of the JSON array does not end",
+        ),
+        ("[{\"text\":?},{\"text\":\"\"}]", 1, "in.x:1: document 1 of the array is not valid"),
+    ] {
+        let (found, errors): (Vec<_>, Vec<_>) = reader(text, JsonLines).partition(Result::is_ok);
+        assert_eq!((found.len(), errors.len()), (good, 1), "{text}");
+        assert!(error(text, JsonLines).starts_with(message), "{errors:?}");
+    }
+}

@@ -1,8 +1,11 @@
 //! The crate as its users call it.
 
+mod brackets;
 mod conll;
 mod conllu;
+mod dialogues;
 mod folders;
+mod json_labels;
 mod jsonlines;
 mod mmax;
 mod real_data;

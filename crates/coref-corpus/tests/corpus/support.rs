@@ -99,3 +99,13 @@ pub fn conllu(short: &str) -> String {
     };
     short.split('\n').map(line).collect()
 }
+
+/// Each cluster's mentions, as the running text has them.
+pub fn mention_texts(record: &Record) -> Vec<Vec<String>> {
+    let running = record.running_text().unwrap();
+    let words = running.word_ranges();
+    let text =
+        |span: &Span| running.text()[words[span.first()].start..words[span.last()].end].to_owned();
+    let document = record.clone().into_document().unwrap();
+    document.clusters().iter().map(|cluster| cluster.spans().iter().map(text).collect()).collect()
+}
