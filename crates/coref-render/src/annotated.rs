@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
 
-use crate::Error;
+use crate::{Error, KnownName};
 
 /// A text with its words and clusters, checked to fit together.
 #[derive(Debug, Clone, Copy)]
@@ -12,6 +12,9 @@ pub struct Annotated<'a> {
     pub(crate) word_ranges: &'a [Range<usize>],
     pub(crate) clusters: &'a [Cluster],
     pub(crate) scores: Option<&'a [Vec<f32>]>,
+    pub(crate) threshold: f32,
+    pub(crate) calibration: [f32; 2],
+    known_names: &'a [Option<KnownName>],
 }
 
 /// One mention of one cluster.
@@ -19,6 +22,8 @@ pub struct Annotated<'a> {
 pub(crate) struct Mention {
     pub span: Span,
     pub cluster: usize,
+    /// Its place in the cluster.
+    pub index: usize,
     pub score: Option<f32>,
 }
 
@@ -53,7 +58,16 @@ impl<'a> Annotated<'a> {
             return Err(Error::EmptyCluster { cluster });
         }
         check_spans(clusters, words)?;
-        Ok(Self { text, document, word_ranges, clusters, scores: None })
+        Ok(Self {
+            text,
+            document,
+            word_ranges,
+            clusters,
+            scores: None,
+            threshold: 0.0,
+            calibration: [1.0, 0.0],
+            known_names: &[],
+        })
     }
 
     /// Adds the probability that each mention belongs in its cluster: a list for each cluster, in
@@ -72,6 +86,22 @@ impl<'a> Annotated<'a> {
         }
     }
 
+    /// Sets how sure a replacement must be by default, and the `[slope, intercept]` that turn the
+    /// log odds of a path of links into those of a right replacement. Without this, they are 0
+    /// and `[1, 0]`.
+    pub fn with_rewriting(self, threshold: f32, calibration: [f32; 2]) -> Self {
+        Self { threshold, calibration, ..self }
+    }
+
+    /// Gives the caller's own names to some of the clusters, in the clusters' order.
+    pub fn with_known_names(self, known_names: &'a [Option<KnownName>]) -> Self {
+        Self { known_names, ..self }
+    }
+
+    pub(crate) fn known_name(&self, cluster: usize) -> Option<&'a KnownName> {
+        self.known_names.get(cluster)?.as_ref()
+    }
+
     pub(crate) fn bytes(&self, span: Span) -> Range<usize> {
         self.word_ranges[span.first()].start..self.word_ranges[span.last()].end
     }
@@ -80,6 +110,7 @@ impl<'a> Annotated<'a> {
         self.clusters[cluster].spans().iter().enumerate().map(move |(index, &span)| Mention {
             span,
             cluster,
+            index,
             score: self.scores.map(|scores| scores[cluster][index]),
         })
     }

@@ -33,5 +33,5 @@ mod rewrite;
 pub use annotated::Annotated;
 pub use error::Error;
 pub use html::HtmlWriter;
-pub use naming::Entity;
+pub use naming::{Entity, KnownName};
 pub use rewrite::{Edit, RewriteOptions, Rewritten};

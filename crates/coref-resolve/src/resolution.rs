@@ -21,6 +21,8 @@ pub struct Resolution {
     prepared: Prepared,
     #[serde(skip)]
     rewrite_threshold: f32,
+    #[serde(skip)]
+    rewrite_calibration: [f32; 2],
     clusters: Vec<Entity>,
 }
 
@@ -30,6 +32,7 @@ pub struct Entity {
     mentions: Vec<Mention>,
     representative: usize,
     name: Option<String>,
+    aliases: Vec<String>,
 }
 
 /// A stretch of text that refers to an [`Entity`].
@@ -50,13 +53,14 @@ impl Resolution {
     /// The result of decoding a document's own words. Training chooses the rewrite threshold with it.
     #[doc(hidden)]
     pub fn from_chains(document: Document, chains: &[Chain]) -> Result<Self, Error> {
-        Self::new(Prepared::from_document(document)?, chains, 0.0)
+        Self::new(Prepared::from_document(document)?, chains, 0.0, [1.0, 0.0])
     }
 
     pub(crate) fn new(
         mut prepared: Prepared,
         chains: &[Chain],
         rewrite_threshold: f32,
+        rewrite_calibration: [f32; 2],
     ) -> Result<Self, Error> {
         let Prepared { text, document, word_ranges, turns } = &mut prepared;
         let offsets = CharOffsets::new(text);
@@ -86,6 +90,7 @@ impl Resolution {
                 mentions: chain.links.iter().map(mention).collect(),
                 representative: 0,
                 name: None,
+                aliases: Vec::new(),
             })
             .collect();
         let links = chains.iter().flat_map(|chain| {
@@ -97,12 +102,13 @@ impl Resolution {
         (document.set_clusters(clusters(chains)))
             .and_then(|()| document.set_antecedents(links.collect()))
             .map_err(|error| Error::new(ErrorKind::Model, error))?;
-        let mut resolution = Self { prepared, rewrite_threshold, clusters: entities };
+        let mut resolution =
+            Self { prepared, rewrite_threshold, rewrite_calibration, clusters: entities };
         let names = resolution.with_annotated(|annotated| annotated.entities());
         for (entity, named) in resolution.clusters.iter_mut().zip(names) {
             entity.representative =
                 entity.mentions.partition_point(|mention| mention.span() < named.representative);
-            entity.name = named.name;
+            (entity.name, entity.aliases) = (named.name, named.aliases);
         }
         Ok(resolution)
     }
@@ -115,7 +121,8 @@ impl Resolution {
             .map(|entity| entity.mentions.iter().map(Mention::score).collect())
             .collect();
         let annotated = Annotated::new(text, document, word_ranges, document.clusters())
-            .and_then(|plain| plain.with_scores(&scores));
+            .and_then(|plain| plain.with_scores(&scores))
+            .map(|scored| scored.with_rewriting(self.rewrite_threshold, self.rewrite_calibration));
         work(
             annotated
                 .expect("the ranges were checked, and the clusters and scores are the decoder's"),
@@ -124,9 +131,7 @@ impl Resolution {
 
     /// The [`text`](Self::text) with pronouns replaced by their entities' names.
     pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
-        self.with_annotated(|annotated| {
-            annotated.rewrite(options.or_threshold(self.rewrite_threshold))
-        })
+        self.with_annotated(|annotated| annotated.rewrite(options))
     }
 
     /// The clusters, in the order of their first mentions.
@@ -175,6 +180,11 @@ impl Entity {
     /// pronouns has no name.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// Its distinct proper names, commonest first.
+    pub fn aliases(&self) -> &[String] {
+        &self.aliases
     }
 }
 

@@ -78,7 +78,8 @@ impl Resolver {
             self.options,
             &cancellation,
         )?;
-        Resolution::new(prepared, &chains, self.model.config().decoding.rewrite_threshold)
+        let decoding = &self.model.config().decoding;
+        Resolution::new(prepared, &chains, decoding.rewrite_threshold, [1.0, 0.0])
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use coref::train::evaluation::{Replacements, on_common_words};
+use coref::train::evaluation::{Counted, Replacements, on_common_words};
 use coref::{Document, Input, Resolution, Resolver};
 use coref_corpus::Record;
 
@@ -31,6 +31,10 @@ pub struct Args {
     /// Score the replacements of `resolve --to resolved` instead of the clusters
     #[arg(long, conflicts_with_all = ["raw_text", "by_document", "by_genre", "bootstrap"])]
     rewriting: bool,
+
+    /// With --rewriting, count only forms of "he" and "she"
+    #[arg(long, requires = "rewriting")]
+    he_and_she: bool,
 
     #[command(flatten)]
     input: InputArgs,
@@ -70,10 +74,10 @@ pub fn run(args: Args) -> Result<()> {
     } else {
         let found = resolve_all(&resolver, key.iter().cloned().map(Input::from))?;
         if args.rewriting {
-            let counts = key
-                .iter()
-                .zip(&found)
-                .map(|(key, found)| Replacements::new(key, found, args.rewrite.options()));
+            let counted = if args.he_and_she { Counted::HeAndShe } else { Counted::All };
+            let counts = key.iter().zip(&found).map(|(key, found)| {
+                Replacements::counting(key, &found.rewrite(args.rewrite.options()), counted)
+            });
             writeln!(output, "{}", describe(counts.sum(), args.summary.json)?)?;
             return output.finish();
         }
@@ -113,12 +117,18 @@ fn from_raw_text(
 }
 
 fn describe(counts: Replacements, as_json: bool) -> Result<String> {
-    let Replacements { made, right, pronouns, .. } = counts;
-    let (precision, coverage) = (percent(counts.precision()), percent(counts.coverage()));
-    Ok(match as_json {
-        true => serde_json::to_string(&counts)?,
-        false => format!(
+    if as_json {
+        return Ok(serde_json::to_string(&counts)?);
+    }
+    let Replacements { made, pronouns, .. } = counts;
+    let line = |right: usize, precision: f64, coverage: f64| {
+        let (precision, coverage) = (percent(precision), percent(coverage));
+        format!(
             "{right} of {made} replacements are right ({precision}%), which covers {coverage}% of {pronouns} pronouns"
-        ),
-    })
+        )
+    };
+    let by_source = line(counts.right, counts.precision(), counts.coverage());
+    let by_words =
+        line(counts.right_by_words, counts.precision_by_words(), counts.coverage_by_words());
+    Ok(format!("{by_source}\nBy their words, {by_words}"))
 }

@@ -113,6 +113,10 @@ pub(crate) static SINGULARS_IN_S: WordSet = WordSet::new(
      lucas marcos matthias moses nicholas nicolas niels rhys thomas tobias williams",
 );
 
+static SINGULARS_IN_MEN: WordSet = WordSet::new(
+    "abdomen acumen amen bitumen bremen carmen lumen omen ramen regimen semen specimen stamen yemen",
+);
+
 pub(crate) static ADJECTIVES: WordSet = WordSet::new(
     "ancient bad big black blue bright brown cheap cold dark different early fresh good great green
      heavy high hot huge large little local long low modern new old older other poor previous recent
@@ -125,6 +129,23 @@ pub(crate) static PARTICLES: WordSet =
 
 pub(crate) static COMPANY_SUFFIXES: WordSet =
     WordSet::new("inc inc. ltd ltd. llc co. corp. plc jr jr. sr sr.");
+
+/// Words that point to a thing and say nothing of it.
+pub(crate) static ARTICLES: WordSet = WordSet::new("a an the this that these those");
+
+/// Titles that tell the bearers of one surname apart. This set and the next two have no full stops.
+pub(crate) static COURTESIES: WordSet =
+    WordSet::new("mr mrs miss master madame mademoiselle monsieur lady lord aunt uncle");
+
+/// Titles that a person's name may have or lack.
+pub(crate) static RANKS: WordSet = WordSet::new(
+    "admiral archbishop bishop capt captain cardinal chancellor col colonel dame doctor dr emperor
+     empress gen general gov governor judge king lieutenant lt major mayor minister ms pope president
+     prime prince princess prof professor queen rev reverend secretary sen senator sergeant sir",
+);
+
+pub(crate) static LEGAL_FORMS: WordSet =
+    WordSet::new("co company corp corporation gmbh inc incorporated limited llc ltd plc");
 
 pub(crate) static PEOPLE: WordSet = WordSet::new(
     "aunt baby boss boyfriend brother brothers child children class colleague colleagues cousin dad
@@ -193,7 +214,9 @@ pub(crate) fn is_plural(word: &str) -> bool {
     let is_regular = word.ends_with('s')
         && !["ss", "us", "is", "'s"].iter().any(|ending| word.ends_with(ending))
         && !SINGULARS_IN_S.has(word);
-    is_regular || IRREGULAR_PLURALS.has(word) || word.ends_with("smen")
+    is_regular
+        || IRREGULAR_PLURALS.has(word)
+        || (word.ends_with("men") && !SINGULARS_IN_MEN.has(word))
 }
 
 /// A word that is neither punctuation nor of a closed class.

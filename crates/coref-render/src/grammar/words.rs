@@ -90,6 +90,10 @@ impl<'a> Words<'a> {
         voice(a) == voice(b)
     }
 
+    pub fn is_quoted(&self, word: usize) -> bool {
+        self.quotations[word] != 0
+    }
+
     /// The mentions that start at this word, the longest first.
     pub fn mentions_from(&self, word: usize) -> impl Iterator<Item = &Mention> {
         let start = self.mentions.partition_point(|mention| mention.span.first() < word);

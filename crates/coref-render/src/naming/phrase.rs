@@ -84,7 +84,7 @@ impl Phrase {
         };
         let is_plural = match words.tag(head) {
             _ if is_coordination => true,
-            _ if pronouns.personal => false,
+            _ if pronouns.personal() => false,
             tag if tag.starts_with("NN") => tag.ends_with('S'),
             // "The Holts" and "Romans", but not "James".
             _ if is_name => {
@@ -110,6 +110,21 @@ impl Phrase {
             lower_first,
         })
     }
+
+    /// A mention that the caller vouches for as a name.
+    pub fn whole(mention: Mention, pronouns: Pronouns) -> Self {
+        Self {
+            mention,
+            article: None,
+            words: mention.span.range().collect(),
+            core: mention.span.width(),
+            head: mention.span.last(),
+            is_name: true,
+            is_plural: pronouns.plural && !pronouns.singular,
+            is_coordination: false,
+            lower_first: false,
+        }
+    }
 }
 
 fn can_name(words: &Words, kept: &[usize], pronouns: Pronouns) -> bool {
@@ -121,8 +136,8 @@ fn can_name(words: &Words, kept: &[usize], pronouns: Pronouns) -> bool {
         [word] => {
             let stem = words.written(*word).split(['\'', '’']).find(|stem| !stem.is_empty());
             pronoun_class(stem.unwrap_or_default()).is_some()
-                || (!pronouns.personal && words.may_be_verb(*word, pronouns.plural))
-                || (pronouns.personal && !words.is_capitalised(*word) && !PEOPLE.has(opening))
+                || (!pronouns.personal() && words.may_be_verb(*word, pronouns.plural))
+                || (pronouns.personal() && !words.is_capitalised(*word) && !PEOPLE.has(opening))
         }
         _ => {
             let second = words.folded(kept[1]);
@@ -184,7 +199,7 @@ fn is_first_common(words: &Words, kept: &[usize], pronouns: Pronouns) -> bool {
     // "Rose left. She…" and "New York" keep their capitals though the text has "rose" and "new".
     let opens_name = match kept.get(1) {
         Some(&second) => words.is_capitalised(second),
-        None => pronouns.personal,
+        None => pronouns.personal(),
     };
     match words.is_proper(first) {
         Some(false) => !(opens_name && is_content(folded)),

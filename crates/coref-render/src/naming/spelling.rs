@@ -38,14 +38,24 @@ impl Names<'_> {
         if outer.contains(&cluster) {
             return Err(Failure::Circular);
         }
-        let mut failure = Failure::NoName;
-        for phrase in self.best[cluster].iter().filter(|_| outer.len() < MAX_DEPTH) {
-            match self.spell(phrase, place, possessive, &[outer, &[cluster]].concat()) {
-                Ok(name) => return Ok((phrase, name)),
-                Err(cause) => failure = cause,
-            }
-        }
-        Err(failure)
+        let choice = self.choices[cluster].as_ref().filter(|_| outer.len() < MAX_DEPTH);
+        let phrase = &choice.ok_or(Failure::NoName)?.phrase;
+        let name = match self.words.annotated.known_name(cluster) {
+            Some(known) if possessive => self.possessive_of(&known.name, phrase.is_plural),
+            Some(known) => known.name.clone(),
+            None => self.spell(phrase, place, possessive, &[outer, &[cluster]].concat())?,
+        };
+        Ok((phrase, name))
+    }
+
+    /// Any phrase as it would stand in mid-sentence.
+    pub(super) fn spelled(&self, phrase: &Phrase) -> Option<String> {
+        self.spell(phrase, None, false, &[phrase.mention.cluster]).ok()
+    }
+
+    fn possessive_of(&self, name: &str, is_plural: bool) -> String {
+        let ending = if is_plural && name.ends_with('s') { "" } else { "s" };
+        format!("{name}{}{ending}", self.words.apostrophe)
     }
 
     fn spell(
@@ -101,20 +111,22 @@ impl Names<'_> {
     ) -> Result<Option<String>, Failure> {
         let Some(pronoun) = self.words.pronoun(word) else { return Ok(None) };
         let holds_here = place.is_none_or(|place| self.words.same_voice(word, place));
-        if !pronoun.is_third_person() && holds_here {
+        let possessive = pronoun.case == Case::Possessive;
+        if !pronoun.is_third_person() && holds_here && !possessive {
             return Ok(None);
         }
-        let possessive = pronoun.case == Case::Possessive;
         let mention = self.words.mentions_from(word).find(|mention| mention.span.width() == 1);
         let named = mention
-            .filter(|mention| mention.confidence() >= self.threshold)
+            .filter(|&&mention| self.probability(mention).is_some())
             .filter(|_| possessive || pronoun.case == Case::Plain)
             .ok_or(Failure::NoName)
             .and_then(|mention| self.nested_name(mention.cluster, place, possessive, outer));
         match named {
             Ok((_, name)) => Ok(Some(name)),
             // "Her aunt" still says more than "she". Another speaker's "my aunt" would be false.
-            Err(Failure::NoName) if possessive && pronoun.is_third_person() => Ok(None),
+            Err(Failure::NoName) if possessive && (pronoun.is_third_person() || holds_here) => {
+                Ok(None)
+            }
             Err(failure) => Err(failure),
         }
     }
@@ -131,7 +143,7 @@ impl Names<'_> {
         // "The cats'" and "the United States'", but "the mayor of Leeds's".
         let mut backward = phrase.words[..phrase.core].iter().rev().map(|&w| self.words.folded(w));
         let opening = backward.find(|word| !is_content(word));
-        let pronouns = self.pronouns[phrase.mention.cluster];
+        let pronouns = self.evidence[phrase.mention.cluster].pronouns;
         let is_group = phrase.is_plural || (pronouns.plural && !pronouns.singular);
         let is_common = !self.words.is_capitalised(last_word)
             || opening.map_or(is_group || phrase.article.is_some(), |word| DETERMINERS.has(word));

@@ -24,7 +24,7 @@ impl Trimmer<'_> {
         let kept = self.without_description(kept);
         let core = &kept[..self.core_length(kept)];
         let is_named_person =
-            self.pronouns.personal && core.iter().all(|&word| self.words.is_capitalised(word));
+            self.pronouns.personal() && core.iter().all(|&word| self.words.is_capitalised(word));
         let kept = if kept.len() > SHORT || is_named_person { core } else { kept };
         let kept = match self.first_preposition(kept) {
             Some(at) if kept.len() > MAX_WORDS => &kept[..at],
@@ -112,7 +112,7 @@ impl Trimmer<'_> {
         let next = self.words.near(word, 1);
         let has_verb =
             is_auxiliary(next) || (is_past(next) && !is_content(self.words.near(word, 2)));
-        !self.pronouns.personal
+        !self.pronouns.personal()
             && word > 0
             && self.words.is_capitalised(word - 1)
             && (has_verb || matches!(next, "." | ",") || PREPOSITIONS.has(next))
@@ -143,7 +143,7 @@ impl Trimmer<'_> {
         let second = self.without_edges(&rest[..self.first_break(rest).unwrap_or(rest.len())]);
         let is_capitalised = |&word: &usize| self.words.is_capitalised(word);
         let first_is_nominal = !first.last().is_some_and(is_capitalised)
-            || (self.pronouns.personal && DETERMINERS.has(self.at(first, 0)));
+            || (self.pronouns.personal() && DETERMINERS.has(self.at(first, 0)));
         let second_is_name = !second.is_empty() && second.iter().all(is_capitalised);
         if first_is_nominal && second_is_name { second } else { first }
     }
@@ -232,7 +232,7 @@ impl Trimmer<'_> {
             self.words.is_proper(word) != Some(false) || PARTICLES.has(folded) || folded == "-"
         };
         let start = kept.len() - kept.iter().rev().take_while(in_name).count();
-        let is_described = self.pronouns.personal
+        let is_described = self.pronouns.personal()
             && (1..kept.len()).contains(&start)
             && self.words.is_capitalised(kept[start])
             && is_content(self.at(kept, start - 1))
@@ -267,7 +267,7 @@ impl Trimmer<'_> {
             let is_affiliation = is_capitalised(at - 1)
                 && (!is_of || object > at + 1)
                 && !DETERMINERS.has(self.at(kept, 0));
-            if self.pronouns.personal { !is_of || is_affiliation } else { !is_of && !is_title }
+            if self.pronouns.personal() { !is_of || is_affiliation } else { !is_of && !is_title }
         };
         self.prepositions(kept).find(is_loose).unwrap_or(kept.len())
     }

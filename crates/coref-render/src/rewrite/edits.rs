@@ -16,8 +16,11 @@ pub struct Edit {
     pub mention: Span,
     /// The mention that gave the name.
     pub source: Span,
-    /// The lower of those two mentions' scores. Links between them may be weaker, down to the threshold.
+    /// The lower of those two mentions' scores. Links between them may be weaker.
     pub score: f32,
+    /// The probability that the name is right here, from the likeliest path of links to a mention
+    /// that bears it. It is never below the threshold.
+    pub probability: f32,
 }
 
 /// A rewritten text, and how it lines up with the original.

@@ -2,12 +2,10 @@
 
 mod edits;
 mod nominals;
-mod parts;
 mod pronouns;
 
 pub use edits::{Edit, Rewritten};
 
-use self::parts::Parts;
 use crate::Annotated;
 use crate::annotated::Mention;
 use crate::grammar::Words;
@@ -27,16 +25,10 @@ impl RewriteOptions {
         Self { nominals, ..self }
     }
 
-    /// A mention is replaced only if every link between it and its name is this likely. The default
-    /// is the model's own, chosen so that about 85% of replacements are right.
+    /// A mention is replaced only if its name is this [likely](Edit::probability) to be right. The
+    /// default is the model's own.
     pub fn threshold(self, threshold: f32) -> Self {
         Self { threshold: Some(threshold), ..self }
-    }
-
-    /// These options with a threshold, unless they have one.
-    #[doc(hidden)]
-    pub fn or_threshold(self, threshold: f32) -> Self {
-        self.threshold(self.threshold.unwrap_or(threshold))
     }
 }
 
@@ -50,20 +42,14 @@ struct Replacement {
 impl Annotated<'_> {
     /// Replaces pronouns by their cluster's name, in time linear in the text and its mentions.
     pub fn rewrite(&self, options: RewriteOptions) -> Rewritten {
-        let threshold = options.threshold.unwrap_or(0.0);
-        let parts = Parts::new(self, threshold);
-        let words = Words::new(Annotated {
-            clusters: &parts.clusters,
-            scores: Some(&parts.scores),
-            ..*self
-        });
-        let names = Names::new(&words, threshold);
+        let words = Words::new(*self);
+        let names = Names::new(&words, options.threshold.unwrap_or(self.threshold));
         let (mut text, mut edits) = (String::with_capacity(self.text.len()), Vec::new());
         let (mut copied, mut next_word) = (0, 0);
         for &mention in &words.mentions {
             let first = mention.span.first();
-            let is_sure = mention.confidence() >= threshold;
-            if first < next_word || !is_sure || is_equated(&words, mention) {
+            let Some(probability) = names.probability(mention) else { continue };
+            if first < next_word || is_equated(&words, mention) {
                 continue;
             }
             let replacement = match words.pronoun(first).filter(|_| mention.span.width() == 1) {
@@ -87,10 +73,11 @@ impl Annotated<'_> {
             edits.push(Edit {
                 original,
                 rewritten,
-                cluster: parts.origins[mention.cluster],
+                cluster: mention.cluster,
                 mention: mention.span,
                 source: source.span,
                 score: mention.confidence().min(source.confidence()),
+                probability,
             });
         }
         text.push_str(&self.text[copied..]);

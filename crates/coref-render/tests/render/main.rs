@@ -4,6 +4,7 @@ mod browser;
 mod corpus;
 mod entities;
 mod input;
+mod names;
 mod page;
 mod random;
 mod rewriting;
@@ -64,6 +65,14 @@ impl Given {
             document,
             word_ranges,
         }
+    }
+
+    /// Each mention is linked to the one before it in its cluster.
+    fn chained(marked: &str) -> Self {
+        let mut given = Self::new(marked);
+        let pairs = given.clusters.iter().flat_map(|cluster| cluster.spans().windows(2));
+        given.document.set_antecedents(pairs.map(|two| (two[1], two[0])).collect()).unwrap();
+        given
     }
 
     fn annotated(&self) -> Annotated<'_> {

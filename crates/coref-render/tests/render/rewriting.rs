@@ -299,22 +299,6 @@ fn a_line_break_inside_any_word_stays_out_of_the_name() {
 }
 
 #[test]
-fn no_name_crosses_an_unlikely_link() {
-    let mut given = Given::new(
-        "{1 Ann} left. {2 Mira} came. {2 She} sat. {2@0.3 She} ate. {2 She} ran. {2@0.3 Edda} sang. {2 She} bowed.",
-    );
-    let spans = given.clusters[1].spans();
-    given.document.set_clusters(given.clusters.clone()).unwrap();
-    given.document.set_antecedents(spans.windows(2).map(|two| (two[1], two[0])).collect()).unwrap();
-    let rewritten = given.annotated().rewrite(RewriteOptions::default().threshold(0.5));
-    assert_eq!(
-        rewritten.text(),
-        "Ann left. Mira came. Mira sat. She ate. She ran. Edda sang. Edda bowed."
-    );
-    assert!(rewritten.edits().iter().all(|edit| edit.cluster == 1));
-}
-
-#[test]
 fn edits_and_offsets() {
     let given = Given::new("{1@0.75 Zoë} left. {1@0.9 She} took {1 her} hat.");
     let rewritten = given.annotated().rewrite(RewriteOptions::default());

@@ -46,7 +46,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rewriting")]
 pub struct RewriteArgs {
-    /// Replace a mention only if every link between it and its name is this likely [default: the model's own]
+    /// Replace a mention only if its name is this likely to be right [default: the model's own]
     #[arg(long, value_name = "P", value_parser = probability)]
     rewrite_threshold: Option<f32>,
 
