@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut end, mut characters) = (0, 0);
     for (word, range) in document.words().iter().zip(&ranges) {
         let (gap, written) = (&text[end..range.start], &text[range.clone()]);
-        assert!(gap.chars().all(is_invisible), "{gap:?} is in no word");
+        assert!(gap.chars().all(is_unprinted), "{gap:?} is in no word");
         assert!(!written.starts_with(is_invisible) && !written.ends_with(is_invisible));
         assert!(!word.is_empty());
         assert_eq!(*word, written.replace(is_invisible, ""));
@@ -20,13 +20,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (end, characters) = (range.end, first + written.chars().count());
         assert_eq!(offsets.range(range.clone()), Some(first..characters));
     }
-    assert!(text[end..].chars().all(is_invisible));
+    assert!(text[end..].chars().all(is_unprinted));
 
     if !text.contains('\r') {
         let from_windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
         assert_eq!(*tokenize(&from_windows).unwrap().document(), document);
     }
 });
+
+/// A soft hyphen is kept only inside a word.
+fn is_unprinted(c: char) -> bool {
+    is_invisible(c) || c == '\u{AD}'
+}
 
 fn is_invisible(c: char) -> bool {
     c.is_whitespace()

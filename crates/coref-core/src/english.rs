@@ -2,14 +2,53 @@
 
 use std::borrow::Cow;
 
-/// A word as the models see it: straight quotes and hyphens, with Treebank escapes undone.
+/// A word as the models see it: with [plain letters](plain_letters) and [marks](plain_marks).
 ///
 /// ```
 /// use coref_core::english::normalize;
 /// assert_eq!(normalize("-LRB-"), "(");
 /// assert_eq!(normalize("’s"), "'s");
+/// assert_eq!(normalize("ofﬁce"), "office");
 /// ```
 pub fn normalize(word: &str) -> Cow<'_, str> {
+    match plain_letters(word) {
+        Cow::Borrowed(word) => plain_marks(word),
+        Cow::Owned(word) => Cow::Owned(plain_marks(&word).into_owned()),
+    }
+}
+
+/// The letters that a typesetter's character stands for: those of a ligature, and none for a soft
+/// hyphen. It is `None` for any other character.
+pub fn letters_of(typeset: char) -> Option<&'static str> {
+    Some(match typeset {
+        '\u{AD}' => "",
+        'ﬀ' => "ff",
+        'ﬁ' => "fi",
+        'ﬂ' => "fl",
+        'ﬃ' => "ffi",
+        'ﬄ' => "ffl",
+        'ﬅ' | 'ﬆ' => "st",
+        _ => return None,
+    })
+}
+
+/// A word with its ligatures spelt out, and without its soft hyphens unless it has nothing else.
+pub fn plain_letters(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() || word.chars().all(|c| letters_of(c).is_none()) {
+        return Cow::Borrowed(word);
+    }
+    let mut plain = String::with_capacity(word.len());
+    for c in word.chars() {
+        match letters_of(c) {
+            Some(letters) => plain.push_str(letters),
+            None => plain.push(c),
+        }
+    }
+    if plain.is_empty() { Cow::Borrowed(word) } else { Cow::Owned(plain) }
+}
+
+/// A word with straight quotes and hyphens, and with Treebank escapes undone.
+pub fn plain_marks(word: &str) -> Cow<'_, str> {
     let whole = match word {
         "-LRB-" => "(",
         "-RRB-" => ")",
@@ -177,7 +216,7 @@ pub enum MentionKind {
 
 /// The kind of the mention with these words.
 pub fn mention_kind(words: &[impl AsRef<str>]) -> MentionKind {
-    match words.get(head_index(words)).map(AsRef::as_ref) {
+    match words.get(head_index(words)).map(|head| plain_letters(head.as_ref())).as_deref() {
         Some(head) if pronoun_class(head).is_some() && words.len() == 1 => MentionKind::Pronoun,
         Some(head) if head.starts_with(char::is_uppercase) => MentionKind::Name,
         _ => MentionKind::Nominal,
@@ -199,6 +238,14 @@ mod tests {
             let spellings = words(spellings);
             assert!(spellings.iter().all(|word| normalize(word) == spellings[0]), "{spellings:?}");
         }
+    }
+
+    #[test]
+    fn typesetting_changes_no_word() {
+        let typeset = words("oﬀ Soﬁa’s ﬂy oﬃce baﬄe ﬅar ﬆar paint\u{AD}er \u{AD}");
+        let plain: Vec<_> = typeset.into_iter().map(normalize).collect();
+        assert_eq!(plain, words("off Sofia's fly office baffle star star painter \u{AD}"));
+        assert_eq!(mention_kind(&["her\u{AD}self"]), MentionKind::Pronoun);
     }
 
     #[test]

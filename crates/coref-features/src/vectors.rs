@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 
-use coref_core::english::normalize;
+use coref_core::english::plain_marks;
 use serde::{Deserialize, Serialize};
 
 /// The longest line of a vector file: room for tens of thousands of dimensions.
@@ -74,7 +74,7 @@ impl Vectors {
             self.values.push(value.ok_or_else(|| format!("`{number}` is not a number"))?);
         }
         scale_to_unit(&mut self.values[start..]);
-        self.rows.entry(normalize(&word.join(" ")).into()).or_insert(start / self.size);
+        self.rows.entry(plain_marks(&word.join(" ")).into()).or_insert(start / self.size);
         Ok(())
     }
 

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use coref_core::english::plain_letters;
 use coref_core::limits::MAX_WORDS;
 
 use crate::Error;
 use crate::chars::{
-    is_closer, is_hyphen, is_line_break, is_space, is_terminal, prefix, starts_in_lower_case,
+    SOFT_HYPHEN, is_closer, is_hyphen, is_line_break, is_space, is_terminal, prefix,
+    starts_in_lower_case,
 };
 use crate::lexicon::DANGLING;
 
@@ -62,7 +64,8 @@ fn lines(text: &str) -> Result<Vec<Line<'_>>, Error> {
                 return Err(Error::TooManyWords);
             }
             let indent = &raw[..raw.len() - unindented.len()];
-            let width = indent.matches(char::is_whitespace).count() + trimmed.chars().count();
+            let width = indent.matches(char::is_whitespace).count()
+                + plain_letters(trimmed).chars().count();
             lines.push(Line { text: trimmed, start: start + indent.len(), width, after_blank });
             after_blank = raw.ends_with('\u{2029}');
         } else if raw != "\n" || !text[..start].ends_with('\r') {
@@ -121,7 +124,7 @@ impl Layout {
 
     /// Whether the next word would have passed the margin, give or take a tenth for ragged lines.
     fn is_full(&self, line: &Line, next: &Line) -> bool {
-        let next_word = prefix(next.text, |c| c != ' ').chars().count();
+        let next_word = plain_letters(prefix(next.text, |c| c != ' ')).chars().count();
         self.margin.is_some_and(|margin| line.width + 1 + next_word > margin * 9 / 10)
     }
 }
@@ -133,8 +136,9 @@ impl Line<'_> {
 
     /// Whether the line ends as only the middle of a sentence can.
     fn dangles(&self) -> bool {
-        let last_word = self.text.rsplit(is_space).next().unwrap_or_default();
-        let broken_word = last_word.strip_suffix(is_hyphen);
+        let written = self.text.rsplit(is_space).next().unwrap_or_default();
+        let broken_word = written.strip_suffix(|c| is_hyphen(c) || c == SOFT_HYPHEN);
+        let last_word = &*plain_letters(written);
         (last_word.ends_with(',') && self.width >= NARROWEST_MARGIN)
             || broken_word.is_some_and(|word| word.ends_with(char::is_alphabetic))
             || (starts_in_lower_case(last_word) && DANGLING.has(last_word))

@@ -99,6 +99,13 @@ pub(crate) static SLASHED: List = List::new("s/he w/o b/c n/a c/o");
 /// Ends of host names that are recognised without `http://` or `www.`.
 pub(crate) static DOMAINS: List = List::new("com org net edu gov io uk");
 
+/// Ends of the names of files and programs, which a heading may capitalise: "Node.Js".
+pub(crate) static EXTENSIONS: List =
+    List::new("js ts py rs md txt pdf docx html xml json toml yaml csv exe zip jpg png");
+
+/// What follows the initial in a degree: "M.Phil".
+pub(crate) static DEGREES: List = List::new("phil litt eng tech arch mus pharm comm sci");
+
 /// Where a word that is two words parts: "gon|na".
 pub(crate) fn fused_at(word: &str) -> Option<usize> {
     const FUSED: [(&str, usize); 6] =

@@ -24,6 +24,7 @@ mod layout;
 mod lexicon;
 mod markdown;
 mod offsets;
+mod plain;
 mod sentences;
 mod words;
 
@@ -113,13 +114,15 @@ pub fn tokenize(text: &str) -> Result<Tokenized, Error> {
     let mut sentences = Vec::new();
     for block in layout::blocks(text)? {
         let first = word_ranges.len();
-        for word in words::Words::new(&text[block.clone()]) {
-            if word_ranges.len() == MAX_WORDS {
-                return Err(Error::TooManyWords);
-            }
-            word_ranges.push(block.start + word.start..block.start + word.end);
+        let plain = plain::Plain::new(&text[block.clone()]);
+        let words = words::Words::new(&plain.text).filter_map(|word| plain.uncut(word));
+        let words: Vec<_> = words.take(MAX_WORDS - first + 1).collect();
+        if first + words.len() > MAX_WORDS {
+            return Err(Error::TooManyWords);
         }
-        let found = sentences::Sentences::new(text, &word_ranges[first..]);
+        let written = words.iter().map(|word| plain.written(word));
+        word_ranges.extend(written.map(|word| block.start + word.start..block.start + word.end));
+        let found = sentences::Sentences::new(&plain.text, &words);
         sentences.extend(found.map(|sentence| first + sentence.start..first + sentence.end));
     }
     let sentences = sentences.into_iter().map(|sentence: Range<usize>| {

@@ -8,9 +8,7 @@ mod hyphen;
 
 use std::ops::Range;
 
-use crate::chars::{
-    SOFT_HYPHEN, grapheme_len, is_apostrophe, is_hyphen, is_space, is_word_char, prefix,
-};
+use crate::chars::{grapheme_len, is_apostrophe, is_hyphen, is_space, is_word_char, prefix};
 use crate::layout::list_marker;
 use crate::lexicon::{CLITICS, ELISIONS, SLASHED, UNITS, fused_at};
 
@@ -35,7 +33,7 @@ impl<'a> Words<'a> {
         let whole = if let Some(marker) = before.is_empty().then(|| list_marker(text)).flatten() {
             marker.len()
         } else if text.starts_with(is_word_char) {
-            let word = &text[..joined_len(text)];
+            let word = &text[..joined_len(before, text)];
             match address::len(word, text).or_else(|| hyphen::phone_number_len(before, text)) {
                 Some(len) => len,
                 None => return self.push_parts(before, word, &text[word.len()..]),
@@ -81,7 +79,7 @@ fn run_len(text: &str) -> usize {
         }
         // The last ASCII letter may carry a combining accent.
         len += ascii.saturating_sub(1);
-        if !text[len..].starts_with(|c| is_word_char(c) || c == SOFT_HYPHEN) {
+        if !text[len..].starts_with(is_word_char) {
             return len;
         }
         len += grapheme_len(&text[len..]);
@@ -89,7 +87,7 @@ fn run_len(text: &str) -> usize {
 }
 
 /// Runs of letters and digits, with the marks between them that do not part words.
-fn joined_len(text: &str) -> usize {
+fn joined_len(before: &str, text: &str) -> usize {
     let mut run = 0..run_len(text);
     loop {
         let rest = &text[run.end..];
@@ -104,7 +102,10 @@ fn joined_len(text: &str) -> usize {
         let in_number = left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric);
         let joins = match mark {
             '_' => true,
-            '.' => full_stop::is_inside_word(left, right),
+            '.' => {
+                let before = if run.start == 0 { before } else { &text[..run.start] };
+                full_stop::is_inside_word(before, left, right, &text[next.end..])
+            }
             ',' => in_number && left.len() <= 3 && digits(right) == 3,
             ':' | '⁄' => in_number,
             '/' => in_number || SLASHED.has(&text[..next.end]),

@@ -33,9 +33,14 @@ fn only_prose_is_left() {
         ("It costs $5 and she paid $6.", "It costs $ 5 and she paid $ 6 ."),
         ("Tom &amp; Bo&nbsp;left \\* early", "Tom & Bo left * early"),
         ("**Mira**'s bike broke.", "Mira 's bike broke ."),
+        ("```\nit\n```\nRun `it`.\n\n~~~\nit\n~~~\nSee `she\nit` now.", "Run . | See now ."),
         ("", ""),
     ] {
-        assert_eq!(sentences(&markdown_prose(markdown).unwrap()), expected, "{markdown}");
+        for line_end in ["\n", "\r\n", "\r"] {
+            let saved = markdown.replace("\r\n", "\n").replace('\n', line_end);
+            let prose = markdown_prose(&saved).unwrap();
+            assert_eq!((&*sentences(&prose), prose.len()), (expected, saved.len()), "{saved:?}");
+        }
     }
 }
 
@@ -74,7 +79,7 @@ fn blocks_may_nest_deep_but_not_without_end() {
         "[^\\]:]:\x0b> ",
         "[^\\\\]: > ",
     ] {
-        for (start, line) in [("", 1), ("\u{FEFF}", 1), ("Hi\r\n\r\n", 3), ("Hi\r", 1)] {
+        for (start, line) in [("", 1), ("\u{FEFF}", 1), ("Hi\r\n\r\n", 3), ("Hi\r", 2)] {
             let nested = |depth| format!("{start}{}Mira left.", marker.repeat(depth));
             assert_eq!(refused_line(nested(50)), None, "{marker}");
             assert_eq!(refused_line(nested(100_000)), Some(line), "{marker}");

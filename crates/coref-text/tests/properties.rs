@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 /// Between them, these reach every rule.
 const PIECES: &str = "a I A. y n't 's 'em s The she Mr St No non ups gonna km 1 000 555-0134 www. \
     http:// x.org @ # . ... ? ! , : ; - -- — / & _ + $ ( ) [ ] (s) ' \" ``` | * é \u{301} \u{AD} \
-    \u{200D} \u{600} 🙂 🇳 。";
+    \u{200D} \u{600} ﬁ ﬄ Oakes 🙂 🇳 。";
 
 fn pieces() -> Vec<&'static str> {
     PIECES.split(' ').chain([" ", " ", " ", ". ", "\n", "-\n", "\n\n", "\t", "\u{FEFF}"]).collect()
@@ -63,7 +63,8 @@ proptest! {
     fn words_are_all_that_is_visible_in_order(text in any_text()) {
         let (document, ranges) = tokenize(&text).unwrap().into_parts();
         let visible = |text: &str| text.replace([' ', '\n', '\t', '\u{FEFF}'], "");
-        prop_assert_eq!(document.words().concat(), visible(&text));
+        let printed = |text: String| text.replace('\u{AD}', "");
+        prop_assert_eq!(printed(document.words().concat()), printed(visible(&text)));
         prop_assert_eq!(document.words().len(), ranges.len());
         prop_assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start));
         for (word, range) in document.words().iter().zip(ranges) {
@@ -87,6 +88,17 @@ proptest! {
     ) {
         let text = chosen.join(" ");
         prop_assert_eq!(sentences(&text), sentences(&wrap(&text, width)));
+    }
+
+    #[test]
+    fn typesetting_changes_nothing(
+        chosen in prop::collection::vec(prop::sample::select(&PROSE[..]), 1..6),
+        every in 1..9_usize,
+    ) {
+        let text = chosen.join(" ") + " The first office is in fig. 3.";
+        let letters: Vec<char> = text.replace("fi", "ﬁ").replace("st", "ﬆ").chars().collect();
+        let pieces: Vec<String> = letters.chunks(every).map(String::from_iter).collect();
+        prop_assert_eq!(sentences(&text), sentences(&pieces.join("\u{AD}")));
     }
 
     #[test]

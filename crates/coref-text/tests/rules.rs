@@ -88,6 +88,55 @@ fn abbreviations() {
 }
 
 #[test]
+fn a_forgotten_space_after_a_full_stop_changes_nothing() {
+    for text in [
+        "Police held Tim Oakes on Friday.|Oakes denied it.",
+        "They met in 2016.|Émile, her aunt's friend, left.",
+        "It was sold by the BBC.|Prices rose.",
+        "He said he didn't.|McKay's men did.",
+        "It was well-known.|O'Neil knew it.",
+        "Tom left.|I stayed.",
+        "She met J.|Oakes in St.|Albans with the U.S.|Navy band.",
+    ] {
+        assert_eq!(cut(&text.replace('|', "")), cut(&text.replace('|', " ")));
+    }
+}
+
+#[test]
+fn dotted_names_stay_whole() {
+    for name in [
+        "Node.js",
+        "Node.Js",
+        "config.toml",
+        "README.TXT",
+        "ASP.NET",
+        "Fiction.Net",
+        "www.Example.org",
+        "java.util.List",
+        "System.Console.Out",
+        "typing.NamedTuple",
+        "my_module.Thing",
+        "Mira.Holt@example.org",
+        "M.Phil",
+    ] {
+        assert_eq!(cut(&format!("Use {name} for it")), format!("Use {name} for it"));
+    }
+    assert_eq!(cut("Call fmt.Println() on `io.Reader`"), "Call fmt.Println ( ) on ` io.Reader `");
+}
+
+#[test]
+fn typeset_words_are_cut_as_plain_ones_and_keep_their_spelling() {
+    check(&[
+        ("See ﬁg. 3 of Soﬁa's ofﬁce.", "See ﬁg. 3 of Soﬁa 's ofﬁce ."),
+        ("A Kafka-es\u{AD}que wall\u{AD} \u{AD}", "A Kafka-es\u{AD}que wall"),
+        ("In the U.S. How\u{AD}ever, no.", "In the U.S. | How\u{AD}ever , no ."),
+        ("Mira Grif\u{AD}\r\n  ﬁth left", "Mira Grif\u{AD}ﬁth left"),
+    ]);
+    let text = "Oﬀ the ﬂoor of\u{AD}ﬁce Mira ran.";
+    assert_eq!(&text[tokenize(text).unwrap().word_ranges()[4].clone()], "Mira");
+}
+
+#[test]
 fn sentence_ends() {
     check(&[
         (

@@ -2,6 +2,7 @@
 
 mod nesting;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -32,6 +33,7 @@ const CODE_ELEMENTS: [&str; 8] = ["code", "kbd", "pre", "samp", "script", "style
 /// # Ok::<(), coref_text::Error>(())
 /// ```
 pub fn markdown_prose(text: &str) -> Result<String, Error> {
+    let text = &*with_line_feeds(text);
     nesting::check(text)?;
     let mut prose = String::with_capacity(text.len());
     for Gap { bytes, parts_blocks } in gaps(text) {
@@ -40,6 +42,15 @@ pub fn markdown_prose(text: &str) -> Result<String, Error> {
     }
     prose.push_str(&text[prose.len()..]);
     Ok(prose)
+}
+
+/// CommonMark ends a line at a lone CR too, but the parser does so only in places.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    let mut fed = Cow::Borrowed(text);
+    for (at, _) in text.match_indices('\r').filter(|&(at, _)| !text[at..].starts_with("\r\n")) {
+        fed.to_mut().replace_range(at..=at, "\n");
+    }
+    fed
 }
 
 /// What lies between two stretches of prose.

@@ -8,8 +8,8 @@ const MAX_COLUMN: usize = 256;
 const TAB_WIDTH: usize = 4;
 
 pub(super) fn check(text: &str) -> Result<(), Error> {
-    let mut lines = text.trim_start_matches('\u{FEFF}').split('\n');
-    match lines.position(|line| line.split('\r').any(is_too_deep)) {
+    let mut lines = text.trim_start_matches('\u{FEFF}').lines();
+    match lines.position(is_too_deep) {
         Some(index) => Err(Error::MarkdownTooDeep { line: index + 1, limit: MAX_COLUMN }),
         None => Ok(()),
     }

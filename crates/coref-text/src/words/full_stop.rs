@@ -1,19 +1,57 @@
 //! Does a full stop belong to the word before it?
 
-use crate::chars::{is_closer, is_quote, is_space, is_word_char, prefix, starts_in_lower_case};
-use crate::lexicon::{ABBREVIATIONS, BEFORE_NUMBERS, CONNECTIVES, SENTENCE_OPENERS, TITLES};
+use crate::chars::{
+    is_apostrophe, is_closer, is_quote, is_space, is_word_char, prefix, starts_in_lower_case,
+};
+use crate::lexicon::{
+    ABBREVIATIONS, BEFORE_NUMBERS, CONNECTIVES, DEGREES, DOMAINS, EXTENSIONS, SENTENCE_OPENERS,
+    TITLES,
+};
 
 /// A full stop with no space around it joins, as in "3.5" and "example.org", unless the space was
 /// only forgotten, as in "left.She" and "Mr.Holt", or a footnote's number follows.
-pub(super) fn is_inside_word(left: &str, right: &str) -> bool {
+///
+/// `left` and `right` are the letters and digits on each side, and `before` and `after` the text
+/// beyond them.
+pub(super) fn is_inside_word(before: &str, left: &str, right: &str, after: &str) -> bool {
     let mut letters = right.chars();
     let is_capitalised = letters.next().is_some_and(char::is_uppercase)
         && letters.next().is_some_and(char::is_lowercase);
-    let is_forgotten = is_capitalised && (SENTENCE_OPENERS.has(right) || TITLES.has(left));
+    let is_forgotten = (is_capitalised && (SENTENCE_OPENERS.has(right) || TITLES.has(left)))
+        || (ends_prose(before, left, right) && starts_prose(left, right, after));
     let is_footnote = left.len() >= 3
         && left.bytes().all(|byte| byte.is_ascii_lowercase())
         && right.bytes().all(|byte| byte.is_ascii_digit());
     !is_forgotten && !is_footnote
+}
+
+/// Whether `left` is an ordinary word, number or initial, and no part of a path, address or code.
+fn ends_prose(before: &str, left: &str, right: &str) -> bool {
+    if left.len() == 1 && left.starts_with(char::is_uppercase) {
+        return right.len() > 2 && !DEGREES.has(right);
+    }
+    let is_clitic = before.ends_with(is_apostrophe);
+    let is_word = left.len() > 1 && left != "www" && left.chars().all(char::is_alphabetic);
+    !before.ends_with(['.', '/', '\\', '@', '_', '`', '<', '=', ':'])
+        && (is_clitic || is_word || left.chars().all(char::is_numeric))
+}
+
+/// Whether `right` is written as a sentence's first word is, and more of a sentence follows.
+fn starts_prose(left: &str, right: &str, after: &str) -> bool {
+    let name = right.strip_prefix("Mc").filter(|rest| !rest.is_empty()).unwrap_or(right);
+    let mut letters = name.chars();
+    let is_first_word = letters.next().is_some_and(char::is_uppercase)
+        && match letters.as_str() {
+            "" if after.starts_with(is_apostrophe) => true,
+            "" => matches!(right, "I" | "A") && starts_in_lower_case(left),
+            rest => !rest.contains(|c: char| c.is_uppercase() || c.is_numeric()),
+        };
+    let goes_on = match after.chars().next() {
+        Some(c) if is_space(c) => after.trim_start_matches(is_space).starts_with(is_word_char),
+        Some(c) => is_apostrophe(c) || c == ',' || c == '-',
+        None => false,
+    };
+    is_first_word && goes_on && !DOMAINS.has(right) && !EXTENSIONS.has(right)
 }
 
 /// Whether the full stop between `word` and `after` marks an abbreviation or an initial.
