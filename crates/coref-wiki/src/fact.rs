@@ -3,7 +3,7 @@
 //!
 //! A title that equals the key, as most do, is left empty.
 
-use coref_core::english::normalize;
+use coref_core::english::plain_marks;
 
 /// Which table a row is from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,9 +98,9 @@ pub(crate) fn key(name: &str) -> String {
 
 fn push_key(key: &mut String, name: &str) {
     for word in name.split(|c| is_gap(c) || c == '_').filter(|word| !word.is_empty()) {
-        // `normalize` makes a dash of "--" only as a whole word, which would tell the two forms apart.
+        // `plain_marks` makes a dash of "--" only as a whole word, which would tell the two forms apart.
         let word =
-            if word.bytes().all(|byte| byte == b'-') { word.into() } else { normalize(word) };
+            if word.bytes().all(|byte| byte == b'-') { word.into() } else { plain_marks(word) };
         if key.ends_with(char::is_alphanumeric) && word.starts_with(char::is_alphanumeric) {
             key.push(' ');
         }

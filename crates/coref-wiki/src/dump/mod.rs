@@ -1,6 +1,7 @@
 //! What does a Wikipedia dump say about titles, categories, redirects and surfaces?
 
 mod category;
+mod interwiki;
 mod pages;
 mod singular;
 mod titles;

@@ -1,8 +1,12 @@
 //! Which page does a link's target mean?
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use html_escape::decode_html_entities;
+use percent_encoding::percent_decode_str;
+
+use super::interwiki;
 
 /// MediaWiki's limit on a title. We put it on a link's text too.
 pub(super) const MAX_TITLE_BYTES: usize = 255;
@@ -10,10 +14,6 @@ pub(super) const MAX_TITLE_BYTES: usize = 255;
 /// Namespaces and their aliases, which a dump's own list adds to.
 const NAMESPACES: &str = "media,special,talk,user,user talk,wikipedia,wikipedia talk,wp,wt,project,\
     file,file talk,image,mediawiki,template,template talk,help,category,category talk,portal,draft,module";
-
-/// Sister projects. Other wikis are told by a prefix in lower case, as in `fr:Paris`.
-const SISTERS: &str = "wikt wiktionary commons wikisource wikiquote wikibooks wikinews wikispecies
-    wikiversity wikivoyage wikidata meta";
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Target {
@@ -47,30 +47,51 @@ impl Namespaces {
         if target.len() > 4 * MAX_TITLE_BYTES {
             return None;
         }
-        let decoded = decode_html_entities(target);
-        let page =
-            decoded.split('#').next()?.replace('_', " ").replace(['\u{200E}', '\u{200F}'], "");
-        if page.contains(['{', '}', '<', '>', '[', ']', '\n']) {
-            return None;
-        }
+        let page = page_name(target)?;
         if let Some((prefix, name)) = page.split_once(':')
             && prefix.trim().eq_ignore_ascii_case("category")
         {
             return capitalise(name).map(Target::Category);
         }
-        let title = page.trim().trim_start_matches(':');
-        if self.prefixes(title) || is_on_another_wiki(title) {
-            return None;
+        let mut title = page.strip_prefix(':').unwrap_or(&page).trim_start();
+        while let Some((prefix, rest)) = title.split_once(':') {
+            let prefix = prefix.trim_end();
+            if interwiki::is_own(prefix) {
+                title = rest.trim_start();
+            } else if prefix.is_empty() || self.prefixes(title) || interwiki::is_foreign(prefix) {
+                return None;
+            } else {
+                break;
+            }
         }
         capitalise(title).map(Target::Article)
     }
 }
 
-fn is_on_another_wiki(title: &str) -> bool {
-    title.split_once(':').is_some_and(|(prefix, _)| {
-        prefix.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-            || super::lists(SISTERS, &prefix.to_lowercase())
-    })
+/// A target may be written as in an address: `World%20War`. Bytes that are not UTF-8 become U+FFFD.
+pub(super) fn percent_decoded(target: &str) -> Cow<'_, str> {
+    percent_decode_str(target).decode_utf8_lossy()
+}
+
+/// The target decoded, without its section and with single spaces, in the order of MediaWiki's
+/// parser and its `splitTitleString`. It is `None` if that leaves what no title may hold.
+fn page_name(target: &str) -> Option<String> {
+    let unescaped = percent_decoded(target);
+    let decoded = decode_html_entities(&unescaped);
+    let mut page = String::with_capacity(decoded.len());
+    for c in decoded.chars().take_while(|&c| c != '#') {
+        match c {
+            '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' => {}
+            '{' | '}' | '<' | '>' | '[' | ']' | '|' | '\u{FFFD}' => return None,
+            _ if c.is_ascii_control() => return None,
+            _ if !(c.is_whitespace() || c == '_' || c == '\u{180E}') => page.push(c),
+            _ if page.is_empty() || page.ends_with(' ') => {}
+            _ => page.push(' '),
+        }
+    }
+    let is_relative = page.trim_end().split('/').any(|part| matches!(part, "." | ".."));
+    let is_still_encoded = percent_decoded(&page) != page || decode_html_entities(&page) != page;
+    (!is_relative && !is_still_encoded && !page.contains("~~~")).then_some(page)
 }
 
 /// A title's first letter is always a capital, if it has one of its own: "ß" has not.
@@ -96,12 +117,22 @@ mod tests {
             ("Alien: Isolation", "Alien: Isolation"),
             ("AT&amp;T", "AT&T"),
             ("ß", "ß"),
+            ("World%20War%23Causes", "World War"),
+            ("%C3%A9lan _&nbsp;vital\u{202C}", "Élan vital"),
+            ("100% C++", "100% C++"),
+            (":En:w: paris", "Paris"),
+            ("Re:Zero", "Re:Zero"),
         ] {
             assert_eq!(resolve(target), Some(Target::Article(title.into())));
         }
         assert_eq!(resolve("category : poets"), Some(Target::Category("Poets".into())));
-        for other in ["#Life", ":Category:Poets", "Image:A.png", "fr:Paris", "Wikt:go", "{{a}}", ""]
-        {
+        assert_eq!(resolve("Category%3APoets"), Some(Target::Category("Poets".into())));
+        let elsewhere =
+            ["#Life", ":Category:Poets", "en:Category:Poets", "Image:A.png", "User__talk:A"];
+        let other_wikis =
+            ["fr:Paris", ":De:Krieg", "ZH-YUE : A", "w:De:Krieg", "Wikt:go", "S:Odes"];
+        let invalid = ["{{a}}", "", "::A", "A%7CB", "A%2520B", "A%FF", "A%0AB", "../A", "A~~~"];
+        for other in [&elsewhere[..], &other_wikis, &invalid].concat() {
             assert_eq!(resolve(other), None, "{other}");
         }
     }

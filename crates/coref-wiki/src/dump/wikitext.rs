@@ -1,8 +1,10 @@
 //! The links in a page's markup. Templates are not expanded, but links written in them count.
 
+use std::borrow::Cow;
+
 use html_escape::decode_html_entities;
 
-use super::titles::MAX_TITLE_BYTES;
+use super::titles::{MAX_TITLE_BYTES, percent_decoded};
 
 /// How each kind of text that is not markup opens and closes.
 const LITERALS: [(&str, &str); 7] = [
@@ -18,7 +20,7 @@ const LITERALS: [(&str, &str); 7] = [
 /// `[[target|label]]trail`
 pub(super) struct Link<'a> {
     pub target: &'a str,
-    label: &'a str,
+    label: Cow<'a, str>,
     trail: &'a str,
 }
 
@@ -27,7 +29,7 @@ impl Link<'_> {
     pub fn surface(&self) -> Option<String> {
         let is_short = self.label.len() + self.trail.len() <= MAX_TITLE_BYTES;
         (is_short && !self.label.contains(['{', '<'])).then(|| {
-            let mut label = decode_html_entities(self.label);
+            let mut label = decode_html_entities(&self.label);
             if label.contains("''") {
                 label = label.replace("'''", "").replace("''", "").into();
             }
@@ -80,8 +82,10 @@ fn opens(text: &str, open: &str) -> bool {
 pub(super) fn links(text: &str) -> impl Iterator<Item = Link<'_>> {
     text.split("[[").skip(1).filter_map(|opened| {
         let (inside, after) = opened.trim_start_matches('[').split_once("]]")?;
-        let (target, label) =
-            inside.split_once('|').unwrap_or((inside, inside.trim_start_matches(':')));
+        let (target, label) = match inside.split_once('|') {
+            Some((target, label)) => (target, label.into()),
+            None => (inside, percent_decoded(inside.trim_start().trim_start_matches(':'))),
+        };
         let trail = &after[..after.bytes().take_while(u8::is_ascii_lowercase).count()];
         Some(Link { target, label, trail })
     })

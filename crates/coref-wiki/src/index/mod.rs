@@ -2,7 +2,10 @@
 
 mod file;
 
+use std::borrow::Cow;
 use std::path::Path;
+
+use coref_core::english::plain_letters;
 
 use crate::Error;
 use crate::fact::{self, Fact, Kind};
@@ -51,9 +54,16 @@ impl Index {
     /// heaviest title, and on through redirects until a title has categories.
     ///
     /// Letter case counts. Quote style and spaces around punctuation do not, so a name may be its
-    /// words joined by spaces. An unknown name or a redirect loop gives `None`; only a damaged
-    /// index gives an error.
+    /// words joined by spaces. One with no link is tried again without its ligatures and soft hyphens.
+    /// An unknown name or a redirect loop gives `None`; only a damaged index gives an error.
     pub fn link(&self, name: &str) -> Result<Option<Link<'_>>, Error> {
+        match (self.link_as_spelt(name)?, plain_letters(name)) {
+            (None, Cow::Owned(plain)) => self.link_as_spelt(&plain),
+            (link, _) => Ok(link),
+        }
+    }
+
+    fn link_as_spelt(&self, name: &str) -> Result<Option<Link<'_>>, Error> {
         let facts = self.file.facts(&fact::key(name))?;
         // Titles that differ only in spacing share a key. The name's own spelling comes first.
         let pages = || facts.iter().filter(|fact| fact.kind != Kind::Surface);

@@ -60,6 +60,24 @@ fn an_old_dump_shows_namespaces_and_redirects_in_its_text() {
 }
 
 #[test]
+fn links_are_read_as_mediawiki_reads_them() {
+    let links =
+        "[[World%20War|the war]] [[Cold%20War]] [[Peace|50%25]] [[:De:Krieg|Krieg]] ".repeat(2);
+    let pages = [("World War", "[[Category:Wars]]"), ("List", &links)];
+    let index = Site::new().build(dump_of(pages)).unwrap();
+    let found = ["the war", "Cold War", "50%25", "Krieg"].map(|name| linked(&index, name));
+    assert_eq!(found, ["World War: war", "Cold War: ", "Peace: ", "-"]);
+}
+
+#[test]
+fn a_typeset_name_links_as_the_plain_one_unless_it_has_its_own_page() {
+    let pages = [("Sofia", "[[Category:Cities]]"), ("ﬁ", "[[Category:Ligatures]]"), ("fi", "")];
+    let index = Site::new().build(dump_of(pages)).unwrap();
+    let found = ["Soﬁa", "So\u{AD}fia", "ﬁ"].map(|name| linked(&index, name));
+    assert_eq!(found, ["Sofia: city", "Sofia: city", "ﬁ: ligature"]);
+}
+
+#[test]
 fn a_title_weighs_a_hundred_links() {
     for (links, expected) in [(99, "Doe: "), (101, "Jane Doe: ")] {
         let pages = [("Doe", String::new()), ("List", "[[Jane Doe|Doe]] ".repeat(links))];
