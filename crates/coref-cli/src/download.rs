@@ -6,11 +6,17 @@ use std::sync::{Mutex, PoisonError};
 use coref::Download;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// A line for each file, and a bar where standard error is a terminal.
+/// A line for each file and each pause, and a bar where standard error is a terminal.
 pub fn progress() -> impl Fn(Download<'_>) + Send + Sync {
     let shown = Mutex::new((String::new(), ProgressBar::hidden()));
-    move |Download { file, bytes, total, .. }| {
+    move |Download { file, bytes, total, pause, pause_cause, .. }| {
         let (name, bar) = &mut *shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if let (Some(pause), Some(cause)) = (pause, pause_cause) {
+            let (cause, seconds) = (cause.replace(char::is_control, " "), pause.as_secs_f64());
+            let line = format!("{file}: {cause}; trying again in {seconds:.0} s");
+            let _ = bar.suspend(|| writeln!(std::io::stderr(), "{line}"));
+            return;
+        }
         if name != file {
             bar.finish_and_clear();
             let _ = writeln!(std::io::stderr(), "downloading {file}");

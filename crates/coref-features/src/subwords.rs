@@ -28,7 +28,19 @@ pub struct Chunk {
 impl Subwords {
     /// Reads a `tokenizer.json`.
     pub fn new(json: &[u8]) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_bytes(json)?;
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            version: serde_json::Value,
+        }
+        // The library's own error for another version is one of JSON syntax.
+        let mut tokenizer =
+            Tokenizer::from_bytes(json).map_err(|error| match serde_json::from_slice(json) {
+                Ok(Versioned { version }) if version != "1.0" => {
+                    format!("it has format version {version}, but this coref reads only \"1.0\"")
+                        .into()
+                }
+                _ => error,
+            })?;
         tokenizer.with_padding(None).with_truncation(None)?;
         // So that `</s>` in a user's text is only text.
         tokenizer.set_encode_special_tokens(true);

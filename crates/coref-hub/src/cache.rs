@@ -4,6 +4,7 @@
 //! models--OWNER--NAME/blobs/ETAG                 a file's bytes
 //! models--OWNER--NAME/snapshots/COMMIT/FILE      a relative link to its blob
 //! models--OWNER--NAME/refs/BRANCH                the commit, with no line end
+//! models--OWNER--NAME/.coref-hashes/NAME         a file's stamp and hash; ours alone
 //! .locks/models--OWNER--NAME/ETAG.lock           held while a blob is written
 //! ```
 
@@ -43,6 +44,19 @@ impl Cache {
         self.path("snapshots", commit)
     }
 
+    pub fn record(&self, name: &str) -> PathBuf {
+        self.path(".coref-hashes", name)
+    }
+
+    /// Every commit that has a snapshot, in a fixed order.
+    pub fn commits(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.snapshot("")).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let mut commits: Vec<_> = names.filter(|name| is_commit(name)).collect();
+        commits.sort_unstable();
+        commits
+    }
+
     /// The commit that this revision named when it was last fetched.
     pub fn commit(&self, revision: &str) -> Option<String> {
         if is_commit(revision) {
@@ -74,12 +88,13 @@ impl Cache {
         rename(link, &path)
     }
 
-    /// Waits for the blob's lock, which lasts until the file is dropped or its process dies.
+    /// Waits for the blob's lock, which lasts until it is dropped or its process dies.
+    /// It is `None` on a file system that has no locks.
     pub fn lock(
         &self,
         etag: &str,
         mut while_waiting: impl FnMut() -> Result<(), Error>,
-    ) -> Result<File, Error> {
+    ) -> Result<Option<File>, Error> {
         let folder = self.root.join(".locks").join(&self.folder);
         fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
         let path = folder.join(format!("{etag}.lock"));
@@ -89,14 +104,10 @@ impl Cache {
         let file = file.map_err(Error::io(&path))?;
         loop {
             match file.try_lock() {
-                Ok(()) => {
-                    // Whoever wrote these was killed. Failing to remove one only wastes space.
-                    self.incomplete(etag).for_each(|leftover| drop(fs::remove_file(leftover)));
-                    return Ok(file);
-                }
+                Ok(()) => return Ok(Some(file)),
                 Err(TryLockError::WouldBlock) => while_waiting()?,
-                // Some network file systems have no locks. Unique names keep writers apart there.
-                Err(TryLockError::Error(_)) => return Ok(file),
+                // Unique names keep writers apart there.
+                Err(TryLockError::Error(_)) => return Ok(None),
             }
             thread::sleep(Duration::from_millis(100));
         }

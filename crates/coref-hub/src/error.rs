@@ -38,7 +38,7 @@ pub enum Error {
     /// The server refused. The Hub answers so for a repository that doesn't exist, too.
     #[error(
         "access to {url} was refused (HTTP {status}): check the model's name; \
-         a private or gated model needs a valid HF_TOKEN"
+         a private or gated model needs a valid HF_TOKEN, or `hf auth login`"
     )]
     #[non_exhaustive]
     Refused {
@@ -76,7 +76,7 @@ pub enum Error {
         /// The system's error.
         cause: io::Error,
     },
-    /// The progress callback asked to stop.
+    /// A callback asked to stop.
     #[error("the download was cancelled")]
     Cancelled,
 }

@@ -3,6 +3,9 @@
 //! The cache has the layout of Python's `huggingface_hub`, so each finds the other's copy. Where
 //! the cache has every file, the network is not touched, not even to look for a newer commit.
 //!
+//! The `hf-hub` crate (1.0) is not used: it checks no download against a hash, which is how a model
+//! names its encoder, and it would bring tokio, reqwest and a Xet client into a blocking library.
+//!
 //! ```
 //! use std::ops::ControlFlow;
 //! use coref_hub::{Hub, Request};
@@ -16,7 +19,7 @@
 //!     ControlFlow::Continue(())
 //! });
 //! match fetched {
-//!     Ok(folder) => println!("{}", folder.join("config.json").display()),
+//!     Ok(fetched) => println!("{}", fetched.paths[0].display()),
 //!     Err(error) => eprintln!("{error}"),
 //! }
 //! # Ok::<(), std::io::Error>(())
@@ -24,7 +27,7 @@
 //!
 //! A file gets its name only after its size and hash are checked, so an interrupted or wrong
 //! download leaves nothing that looks whole. Processes that want the same file take turns, and it
-//! is downloaded once. A connection that drops is resumed.
+//! is downloaded once. A download that breaks off is resumed, by this process or by the next.
 
 mod cache;
 mod client;
@@ -32,10 +35,15 @@ mod download;
 mod error;
 mod fetch;
 mod hash;
+mod progress;
+mod proxy;
 mod request;
+mod retry;
 mod settings;
+mod verified;
 
-pub use download::Progress;
 pub use error::Error;
+pub use fetch::Fetched;
+pub use progress::{Pause, Progress};
 pub use request::Request;
 pub use settings::Hub;

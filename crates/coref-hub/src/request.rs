@@ -1,7 +1,9 @@
 use crate::Error;
 use crate::hash::is_sha256;
 
-/// Files of one model repository, all from one commit.
+pub(crate) const MAIN: &str = "main";
+
+/// Files of one model repository, as they are at one commit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Request {
     pub(crate) repository: String,
@@ -18,7 +20,7 @@ pub(crate) struct Wanted {
 impl Request {
     /// No files yet, from the `main` branch of a repository such as `FacebookAI/roberta-base`.
     pub fn new(repository: impl Into<String>) -> Self {
-        Self { repository: repository.into(), revision: "main".to_owned(), files: Vec::new() }
+        Self { repository: repository.into(), revision: MAIN.to_owned(), files: Vec::new() }
     }
 
     /// Names a branch, a tag, or a commit by all its 40 digits.
@@ -34,8 +36,8 @@ impl Request {
         self
     }
 
-    /// Adds a file that must have this SHA-256, in hex. A cached copy is read and checked on every
-    /// fetch, and downloaded again if it differs.
+    /// Adds a file that must have this SHA-256, in hex. Any cached copy with that hash will do,
+    /// whichever commit it came from.
     pub fn checked_file(mut self, name: impl Into<String>, sha256: &str) -> Self {
         self.files.push(Wanted { name: name.into(), sha256: Some(sha256.to_ascii_lowercase()) });
         self

@@ -1,7 +1,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fmt};
+use std::{env, fmt, fs, io};
+
+use crate::Error;
+use crate::proxy::Proxies;
 
 /// Where files come from and where they are kept. Making one touches neither disk nor network.
 #[derive(Clone)]
@@ -10,17 +13,50 @@ pub struct Hub {
     pub(crate) cache: Option<PathBuf>,
     pub(crate) endpoint: String,
     pub(crate) offline: bool,
-    pub(crate) token: Option<String>,
+    pub(crate) token: Token,
     pub(crate) timeout: Duration,
-    pub(crate) proxy: Proxy,
+    pub(crate) first_pause: Duration,
+    pub(crate) proxies: Proxies,
     pub(crate) certificates: Option<PathBuf>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Proxy {
+pub(crate) enum Token {
     None,
-    FromEnvironment,
-    Url(String),
+    Given(String),
+    /// The file that `hf auth login` writes, which need not exist.
+    Stored(PathBuf),
+}
+
+impl Token {
+    pub fn read(&self) -> Result<Option<String>, Error> {
+        let text = match self {
+            Self::None => return Ok(None),
+            Self::Given(token) => token.clone(),
+            Self::Stored(path) => match fs::read_to_string(path) {
+                // In a shared `HF_HOME` the file is its owner's alone, and public models need none.
+                Err(error) if is_out_of_reach(&error) => return Ok(None),
+                text => text.map_err(Error::io(path))?,
+            },
+        };
+        let token = text.trim_start_matches('\u{FEFF}').trim();
+        Ok((!token.is_empty()).then(|| token.to_owned()))
+    }
+}
+
+fn is_out_of_reach(error: &io::Error) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
+}
+
+/// Where the token comes from, and never the token.
+impl fmt::Display for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stored(path) => path.display().fmt(f),
+            _ => f.write_str("HF_TOKEN"),
+        }
+    }
 }
 
 impl Hub {
@@ -36,34 +72,45 @@ impl Hub {
     /// | cache | `HF_HUB_CACHE`, `HUGGINGFACE_HUB_CACHE`, `$HF_HOME/hub`, `$XDG_CACHE_HOME/huggingface/hub`, `~/.cache/huggingface/hub` |
     /// | endpoint | `HF_ENDPOINT`, `https://huggingface.co` |
     /// | offline | `HF_HUB_OFFLINE`, `TRANSFORMERS_OFFLINE`: `1`, `on`, `yes` or `true` |
-    /// | token | `HF_TOKEN`, unless `HF_HUB_DISABLE_IMPLICIT_TOKEN` is on |
+    /// | token | `HF_TOKEN`, `HUGGING_FACE_HUB_TOKEN`, the file `HF_TOKEN_PATH` or `$HF_HOME/token`; none if `HF_HUB_DISABLE_IMPLICIT_TOKEN` is on |
     /// | timeout | `HF_HUB_DOWNLOAD_TIMEOUT` in seconds, 30 |
-    /// | proxy | `ALL_PROXY`, `HTTPS_PROXY`, `HTTP_PROXY`, but for the hosts in `NO_PROXY` |
+    /// | proxy | `HTTPS_PROXY` or `HTTP_PROXY` as the address has it, `ALL_PROXY`; none for the hosts in `NO_PROXY` |
     /// | certificates | `SSL_CERT_FILE` and `SSL_CERT_DIR`, the system's |
     pub fn from_env() -> Self {
-        let hub = Self::from_variables(|name| env::var_os(name), env::home_dir());
-        Self { proxy: Proxy::FromEnvironment, ..hub }
+        Self::from_variables(|name| env::var_os(name), env::home_dir())
     }
 
-    fn from_variables(variable: impl Fn(&str) -> Option<OsString>, home: Option<PathBuf>) -> Self {
-        let set = |name| variable(name).filter(|value| !value.is_empty());
-        let text = |name| set(name).map(|value| value.to_string_lossy().trim().to_owned());
-        let path = |name| set(name).map(|value| expand_tilde(value.into(), home.as_deref()));
+    /// As [`from_env`](Self::from_env), with these variables and this home folder.
+    pub fn from_variables(
+        variable: impl Fn(&str) -> Option<OsString>,
+        home: Option<PathBuf>,
+    ) -> Self {
+        let trimmed = |name: &str| Some(variable(name)?.to_string_lossy().trim().to_owned());
+        let text = |name| trimmed(name).filter(|value| !value.is_empty());
+        let path = |name| {
+            let value = variable(name).filter(|value| !value.is_empty())?;
+            Some(expand_tilde(expand_variables(value, trimmed).into(), home.as_deref()))
+        };
         let is_on = |value: Option<String>| {
             value.is_some_and(|on| matches!(&*on.to_ascii_lowercase(), "1" | "on" | "yes" | "true"))
         };
         let user_cache = path("XDG_CACHE_HOME").or_else(|| Some(home.as_ref()?.join(".cache")));
         let hf_home = path("HF_HOME").or_else(|| Some(user_cache?.join("huggingface")));
         let seconds = text("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok());
+        let token_file = path("HF_TOKEN_PATH").or_else(|| Some(hf_home.as_ref()?.join("token")));
+        let token = (text("HF_TOKEN").or_else(|| text("HUGGING_FACE_HUB_TOKEN")).map(Token::Given))
+            .or(token_file.map(Token::Stored))
+            .filter(|_| !is_on(text("HF_HUB_DISABLE_IMPLICIT_TOKEN")));
         Self {
             cache: path("HF_HUB_CACHE")
                 .or_else(|| path("HUGGINGFACE_HUB_CACHE"))
                 .or_else(|| Some(hf_home?.join("hub"))),
             endpoint: text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
             offline: is_on(text("HF_HUB_OFFLINE").or_else(|| text("TRANSFORMERS_OFFLINE"))),
-            token: text("HF_TOKEN").filter(|_| !is_on(text("HF_HUB_DISABLE_IMPLICIT_TOKEN"))),
+            token: token.unwrap_or(Token::None),
             timeout: Duration::from_secs(seconds.filter(|&seconds| seconds > 0).unwrap_or(30)),
-            proxy: Proxy::None,
+            first_pause: Duration::from_secs(1),
+            proxies: Proxies::from_variables(trimmed),
             certificates: None,
         }
     }
@@ -85,7 +132,7 @@ impl Hub {
 
     /// Sets the access token. It goes to the endpoint alone, never to where that redirects.
     pub fn with_token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self { token: Token::Given(token.into()), ..self }
     }
 
     /// Sets how long the server may stay silent. A download that keeps moving has no time limit.
@@ -93,9 +140,14 @@ impl Hub {
         Self { timeout, ..self }
     }
 
+    /// Sets the pause after a failed try, which is a second. Further pauses in a row are longer.
+    pub fn with_first_pause(self, first_pause: Duration) -> Self {
+        Self { first_pause, ..self }
+    }
+
     /// Sends every request through this HTTP or SOCKS proxy, such as `http://proxy:3128`.
     pub fn with_proxy(self, url: impl Into<String>) -> Self {
-        Self { proxy: Proxy::Url(url.into()), ..self }
+        Self { proxies: Proxies::for_all(url.into()), ..self }
     }
 
     /// Trusts the certificates in this PEM file in place of the system's.
@@ -116,7 +168,14 @@ impl fmt::Debug for Hub {
     }
 }
 
-/// A variable set in a Dockerfile or a `.env` file has met no shell.
+/// A variable set in a Dockerfile or a `.env` file has met no shell. Unknown names stay as written.
+fn expand_variables(value: OsString, variable: impl Fn(&str) -> Option<String>) -> OsString {
+    match value.to_str() {
+        Some(text) => shellexpand::env_with_context_no_errors(text, variable).into_owned().into(),
+        None => value,
+    }
+}
+
 fn expand_tilde(path: PathBuf, home: Option<&Path>) -> PathBuf {
     match (path.strip_prefix("~"), home) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -169,8 +228,20 @@ mod tests {
         let token = ("HF_TOKEN", "hf_secret\r\n");
         let set = hub(&[("HF_ENDPOINT", "http://m"), ("HF_HUB_DOWNLOAD_TIMEOUT", "7"), token]);
         assert_eq!((&*set.endpoint, set.timeout.as_secs()), ("http://m", 7));
-        assert_eq!(set.token.as_deref(), Some("hf_secret"));
+        assert_eq!(set.token.read().unwrap().as_deref(), Some("hf_secret"));
         assert!(!format!("{set:?}").contains("secret"));
-        assert_eq!(hub(&[token, ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")]).token, None);
+        assert_eq!(
+            hub(&[token, ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")]).token.read().unwrap(),
+            None
+        );
+    }
+
+    #[test]
+    fn variables_in_paths_are_expanded() {
+        for (value, cache) in
+            [("$HOME/hf", "/h/hf/hub"), ("${HOME}f", "/hf/hub"), ("/$NO/a", "/$NO/a/hub")]
+        {
+            assert_eq!(hub(&[("HF_HOME", value), ("HOME", "/h")]).cache, Some(cache.into()));
+        }
     }
 }

@@ -13,7 +13,7 @@ const SIZE: usize = 192;
 
 /// Centres the embeddings in a checkpoint's `model.safetensors`, and keeps their principal components.
 pub(crate) fn word_table(checkpoint: &Checkpoint, sources: &Sources) -> Result<WordTable> {
-    let folder = sources.fetch(checkpoint, &[("model.safetensors", None), ("vocab.txt", None)])?;
+    let folder = sources.fetch(checkpoint, &["model.safetensors", "vocab.txt"])?;
     let path = folder.join("model.safetensors");
     let (tensors, _) = files::decode_tensors(&path, &files::read(&path)?)?;
     let Some((_, rows)) = tensors.iter().find(|(name, _)| name.ends_with("word_embeddings.weight"))

@@ -5,11 +5,6 @@ use std::thread;
 use crate::server::*;
 use crate::*;
 
-fn put(path: &Path, bytes: &[u8]) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, bytes).unwrap();
-}
-
 #[test]
 #[cfg(unix)]
 fn the_layout_is_that_of_huggingface_hub() {
@@ -35,7 +30,10 @@ fn a_cached_copy_needs_no_network_and_reports_no_progress() {
     let folder = fetch(&setup.hub, &wanted).unwrap();
     setup.server.take_log();
     for wanted in [wanted.clone(), wanted.revision(COMMIT)] {
-        assert_eq!(setup.hub.fetch(&wanted, |_| ControlFlow::Break(())).unwrap(), folder);
+        assert_eq!(
+            setup.hub.fetch(&wanted, |_| ControlFlow::Break(())).unwrap().paths[1],
+            folder.join("weights.bin")
+        );
     }
     assert!(setup.server.take_log().is_empty());
 }
@@ -150,16 +148,62 @@ fn two_fetches_at_once_download_once() {
             waiting.send(()).ok();
             ControlFlow::Continue(())
         });
-        assert!(fs::read(fetched.unwrap().join("weights.bin")).unwrap() == weights());
+        assert!(fs::read(&fetched.unwrap().paths[0]).unwrap() == weights());
     });
     assert_eq!(setup.server.take_log().iter().filter(|asked| asked.path == "/blob").count(), 1);
 }
 
 #[test]
-fn what_a_killed_download_left_is_removed() {
+fn a_small_file_can_cancel_the_downloads_after_it() {
     let setup = Setup::new(repository);
-    let leftover = setup.path(format!("blobs/{}.a1b2.incomplete", sha256(&weights())));
-    put(&leftover, b"half");
-    assert_fetches_weights(&setup.hub);
-    assert!(!leftover.exists());
+    // The second time, the small file is in the cache.
+    for _ in 0..2 {
+        let wanted = request("config.json").file("weights.bin");
+        let vet = |name: &str, path: &Path| {
+            assert_eq!((name, &*fs::read(path).unwrap()), ("config.json", CONFIG));
+            ControlFlow::Break(())
+        };
+        let fetched = setup.hub.fetch_vetted(&wanted, |_| ControlFlow::Continue(()), vet);
+        assert!(matches!(fetched, Err(Error::Cancelled)));
+    }
+    assert!(setup.server.take_log().iter().all(|asked| asked.path != "/blob"));
+}
+
+fn checked_weights() -> Request {
+    Request::new("acme/tiny").checked_file("weights.bin", &sha256(&weights()))
+}
+
+#[test]
+fn a_verified_file_is_not_read_again() {
+    let setup = Setup::new(repository);
+    fetch(&setup.hub, &checked_weights()).unwrap();
+    let record = fs::read_dir(setup.path(".coref-hashes")).unwrap().next().unwrap().unwrap().path();
+    // Only a fetch that leaves the file unread can believe this.
+    let (text, other) = (fs::read_to_string(&record).unwrap(), sha256(b"other"));
+    fs::write(&record, text.replace(&sha256(&weights()), &other)).unwrap();
+    let offline = setup.hub.clone().with_offline(true);
+    fetch(&offline, &Request::new("acme/tiny").checked_file("weights.bin", &other)).unwrap();
+
+    fs::write(&record, &text[..text.len() - 1]).unwrap();
+    fetch(&offline, &checked_weights()).unwrap();
+    assert_eq!(fs::read_to_string(&record).unwrap(), text);
+
+    // Nor does it matter if no record can be kept.
+    fs::remove_dir_all(setup.path(".coref-hashes")).unwrap();
+    put(&setup.path(".coref-hashes"), b"");
+    fetch(&offline, &checked_weights()).unwrap();
+}
+
+#[test]
+#[cfg(unix)]
+fn a_change_that_keeps_the_size_and_the_date_is_caught() {
+    let setup = Setup::new(repository);
+    let offline = setup.hub.clone().with_offline(true);
+    for _ in 0..5 {
+        let file = fetch(&setup.hub, &checked_weights()).unwrap().join("weights.bin");
+        let date = fs::metadata(&file).unwrap().modified().unwrap();
+        fs::write(&file, vec![0; weights().len()]).unwrap();
+        fs::File::open(&file).unwrap().set_modified(date).unwrap();
+        assert_fails(&offline, &checked_weights(), "no good copy");
+    }
 }

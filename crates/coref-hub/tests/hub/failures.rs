@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use crate::server::*;
 use crate::*;
 
@@ -9,7 +7,7 @@ fn wrong_bytes_are_not_kept() {
     flipped[1000] ^= 1;
     let longer = [weights(), vec![0]].concat();
     for (body, message) in
-        [(flipped, "has SHA-256"), (longer, "longer than"), (b"<html>".to_vec(), "ended after 6")]
+        [(flipped, "has SHA-256"), (longer, "longer than"), (Vec::new(), "ended after 0")]
     {
         let setup = Setup::with_blob(move |_| {
             let mut answer = Answer::status(200);

@@ -3,11 +3,14 @@
 mod caching;
 mod failures;
 mod network;
+mod pinning;
+mod retries;
 mod server;
 
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use coref_hub::{Error, Hub, Request};
 use server::{Answer, Asked, Server};
@@ -34,7 +37,8 @@ impl Setup {
 
     fn with_server(server: Server) -> Self {
         let cache = TempDir::new().unwrap();
-        let hub = Hub::new(cache.path()).with_endpoint(&server.url);
+        let hub =
+            Hub::new(cache.path()).with_endpoint(&server.url).with_first_pause(Duration::ZERO);
         Self { server, cache, hub }
     }
 
@@ -55,8 +59,15 @@ fn request(file: &str) -> Request {
     Request::new("acme/tiny").file(file)
 }
 
+/// The folder of the first file.
 fn fetch(hub: &Hub, request: &Request) -> Result<PathBuf, Error> {
-    hub.fetch(request, |_| ControlFlow::Continue(()))
+    let fetched = hub.fetch(request, |_| ControlFlow::Continue(()))?;
+    Ok(fetched.paths[0].parent().unwrap().to_owned())
+}
+
+fn put(path: &Path, bytes: &[u8]) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, bytes).unwrap();
 }
 
 #[track_caller]

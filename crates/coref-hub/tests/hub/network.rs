@@ -1,6 +1,5 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
@@ -62,6 +61,47 @@ fn a_proxy_carries_every_request() {
     assert_fetches_weights(&setup.hub.clone().with_proxy(&proxy.url));
     assert!(setup.server.take_log().is_empty());
     assert!(setup.server.url.ends_with(&proxy.take_log()[0].path));
+}
+
+/// A hub with these variables, whose home is the test's own folder.
+fn hub_with(setup: &Setup, variables: &[(&str, &str)]) -> Hub {
+    let variable = |name: &str| Some(variables.iter().find(|pair| pair.0 == name)?.1.into());
+    Hub::from_variables(variable, Some(setup.cache.path().into())).with_endpoint(&setup.server.url)
+}
+
+#[test]
+fn the_variables_choose_between_a_proxy_and_none() {
+    let proxy = Server::start(repository);
+    let (plain, secure) = (("HTTP_PROXY", &*proxy.url), ("HTTPS_PROXY", &*proxy.url));
+    for (variables, is_direct) in [
+        (&[plain][..], false),
+        (&[secure], true),
+        (&[plain, ("NO_PROXY", "localhost, 127.0.0.1")], true),
+    ] {
+        let setup = Setup::new(repository);
+        assert_fetches_weights(&hub_with(&setup, variables));
+        assert_eq!(proxy.take_log().is_empty(), is_direct);
+        assert_eq!(setup.server.take_log().is_empty(), !is_direct);
+    }
+}
+
+#[test]
+fn the_token_is_found_where_python_finds_it() {
+    for (variable, expected) in [
+        (("HF_TOKEN", ""), Some("Bearer hf_stored")),
+        (("HF_TOKEN", "hf_set"), Some("Bearer hf_set")),
+        (("HUGGING_FACE_HUB_TOKEN", "hf_old"), Some("Bearer hf_old")),
+        (("HF_TOKEN_PATH", "~/other/token"), Some("Bearer hf_other")),
+        (("HF_HOME", "~/other"), Some("Bearer hf_other")),
+        (("HF_HOME", "~/empty"), None),
+        (("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"), None),
+    ] {
+        let setup = Setup::new(repository);
+        put(&setup.cache.path().join(".cache/huggingface/token"), b"hf_stored");
+        put(&setup.cache.path().join("other/token"), "\u{FEFF}hf_other\r\n".as_bytes());
+        fetch(&hub_with(&setup, &[variable]), &request("config.json")).unwrap();
+        assert_eq!(setup.server.take_log()[0].header("authorization"), expected, "{variable:?}");
+    }
 }
 
 #[test]

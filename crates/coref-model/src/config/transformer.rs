@@ -28,13 +28,16 @@ impl FromStr for Checkpoint {
 }
 
 /// A pretrained BERT or RoBERTa encoder, whose own weights stay as they are.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TransformerConfig {
     /// Its `config.json`, `tokenizer.json` and `model.safetensors`.
     pub checkpoint: Checkpoint,
-    /// Their hashes, which are checked on opening. Training sets this.
+    /// The commit, branch or tag on Hugging Face; `main` if absent. Training sets this to the commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+    /// The files' hashes, which are checked on opening. Training sets this.
     pub sha256: BTreeMap<String, String>,
     /// How many of its layers to run.
     pub layers: usize,
@@ -48,11 +51,25 @@ pub struct TransformerConfig {
     pub max_tokens: usize,
 }
 
+/// Once hashes name the files, the revision says only where to find them, and is not compared. So a
+/// run resumes whether or not its checkpoint recorded one.
+impl PartialEq for TransformerConfig {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { checkpoint, revision, sha256, layers, taps, tuned_layers, rank, max_tokens } =
+            self;
+        (checkpoint, sha256, taps) == (&other.checkpoint, &other.sha256, &other.taps)
+            && (*layers, *tuned_layers) == (other.layers, other.tuned_layers)
+            && (*rank, *max_tokens) == (other.rank, other.max_tokens)
+            && (!sha256.is_empty() || *revision == other.revision)
+    }
+}
+
 impl TransformerConfig {
     /// Nine layers of the checkpoint, of which the top three are trained.
     pub fn new(checkpoint: Checkpoint) -> Self {
         Self {
             checkpoint,
+            revision: None,
             sha256: BTreeMap::new(),
             layers: 9,
             taps: vec![0, 3, 6, 9],
@@ -70,5 +87,25 @@ impl TransformerConfig {
     pub(crate) fn frozen_taps(&self) -> Vec<usize> {
         let last = self.frozen_layers();
         self.taps.iter().copied().filter(|&tap| tap < last).chain([last]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_configuration_stored_without_a_revision_equals_one_with_the_same_files() {
+        let json = r#"{"checkpoint": {"hub": "acme/tiny"}, "sha256": {"config.json": "ab"},
+            "layers": 2, "taps": [2], "tuned_layers": 1, "rank": 4, "max_tokens": 64}"#;
+        let stored: TransformerConfig = serde_json::from_str(json).unwrap();
+        let pinned = TransformerConfig { revision: Some("1".repeat(40)), ..stored.clone() };
+        assert_eq!(stored, pinned);
+        let unhashed = |config: &TransformerConfig| TransformerConfig {
+            sha256: BTreeMap::new(),
+            ..config.clone()
+        };
+        assert_ne!(unhashed(&stored), unhashed(&pinned));
+        assert_ne!(stored, unhashed(&stored));
     }
 }

@@ -12,10 +12,9 @@ use coref_ops::{Precision, Ranges, Term, layer_norm, sum_terms};
 use rayon::prelude::*;
 
 use self::cache::Cache;
-use self::checkpoint::{Architecture, FILES, TOKENIZER_FILE, WeightFile};
+use self::checkpoint::{Architecture, Paths, WeightFile, read_tokenizer};
 pub(crate) use self::layer::{Adapters, Layer};
-use crate::config::{Checkpoint, TransformerConfig};
-use crate::files::{self, sha256_of_file};
+use crate::config::TransformerConfig;
 use crate::layers::indices;
 use crate::{Error, Noise, Result, Sources};
 
@@ -29,7 +28,7 @@ pub struct Transformer {
     layers: Vec<Layer>,
     config: TransformerConfig,
     cache: Option<Cache>,
-    folder: PathBuf,
+    tokenizer_path: PathBuf,
 }
 
 /// A chunk, and the output of some layers on it: `[tokens, size]` each.
@@ -39,35 +38,18 @@ pub(crate) struct Frozen {
 }
 
 impl Transformer {
-    /// Opens the checkpoint, which is fetched if need be. Its hashes are checked, or else filled in.
+    /// Opens the checkpoint, which is fetched if need be. Its hashes are checked, or else filled in
+    /// with its commit.
     pub fn open(
         config: &mut TransformerConfig,
         sources: &Sources,
         precision: Precision,
     ) -> Result<Self> {
-        let checkpoint =
-            sources.encoder.clone().map_or(config.checkpoint.clone(), Checkpoint::Folder);
-        let folder = sources.fetch(
-            &checkpoint,
-            &FILES.map(|name| (name, config.sha256.get(name).map(String::as_str))),
-        )?;
-        for name in FILES {
-            if !config.sha256.contains_key(name) {
-                config.sha256.insert(name.to_owned(), sha256_of_file(&folder.join(name))?);
-            }
-        }
-        if let Checkpoint::Folder(path) = &mut config.checkpoint {
-            *path = std::path::absolute(&*path).map_err(|error| Error::file(&*path, error))?;
-        }
-
-        let architecture = Architecture::read(&folder, config)?;
-        let weights = WeightFile::open(&folder, architecture, precision)?;
-        let tokenizer = folder.join(TOKENIZER_FILE);
+        let paths = Paths::find(config, sources)?;
+        let architecture = Architecture::read(&paths.config, config)?;
+        let weights = WeightFile::open(paths.weights, architecture, precision)?;
         let (subwords, layers) = rayon::join(
-            || {
-                Subwords::new(&files::read(&tokenizer)?)
-                    .map_err(|error| Error::file(&tokenizer, error))
-            },
+            || read_tokenizer(&paths.tokenizer),
             || {
                 (0..config.layers)
                     .into_par_iter()
@@ -83,7 +65,7 @@ impl Transformer {
             layers: layers?,
             cache: sources.cache.as_ref().map(|folder| Cache::new(folder, config)),
             config: config.clone(),
-            folder,
+            tokenizer_path: paths.tokenizer,
         })
     }
 
@@ -99,8 +81,7 @@ impl Transformer {
     /// The passage's chunks, with the output of each of [`TransformerConfig::frozen_taps`].
     pub(crate) fn encode_frozen(&self, passage: &Passage<'_>) -> Result<Vec<Frozen>> {
         let chunks = self.subwords.chunks(passage, self.config.max_tokens);
-        let chunks =
-            chunks.map_err(|error| Error::file(self.folder.join(TOKENIZER_FILE), error))?;
+        let chunks = chunks.map_err(|error| Error::file(&self.tokenizer_path, error))?;
         let taps = self.config.frozen_taps();
         let encode = |chunk: Chunk| {
             let compute = || self.layer_outputs(&chunk.ids, &taps);
