@@ -11,6 +11,38 @@ pub const WRITABLE: [Format; 3] = [Format::JsonLines, Format::Conll, Format::Con
 /// The stream's name, from which a document with none gets its own.
 pub const NAME: &str = "input";
 
+/// The good records among these bytes. Every message must name its line and be fit to print.
+pub fn read(bytes: &[u8], format: Format) -> Vec<Record> {
+    let mut reader = Reader::new(bytes, NAME, format);
+    let mut records = Vec::new();
+    for item in &mut reader {
+        match item {
+            Ok(record) => records.push(record),
+            Err(error) => {
+                check_message(&error);
+                assert!(error.location().is_some_and(|at| at.line().is_some()), "{error}");
+            }
+        }
+    }
+    reader.take_warnings().iter().for_each(check_message);
+    records.iter().for_each(check_running_text);
+    records
+}
+
+fn check_running_text(record: &Record) {
+    let Some((running, document)) = record.running_text().zip(record.document()) else { return };
+    let ranges = running.word_ranges();
+    assert_eq!(ranges.len(), document.words().len());
+    assert!(ranges.iter().all(|range| running.text().get(range.clone()).is_some()));
+    // The words of a multiword token may share its range.
+    assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start || pair[0] == pair[1]));
+}
+
+/// For records of a format that is none of [`WRITABLE`].
+pub fn check_conversions(records: &[Record]) {
+    WRITABLE.into_iter().for_each(|format| check_conversion(records, format));
+}
+
 pub fn check(records: &[Record], own_format: Format) {
     let with_words: Vec<_> = records.iter().filter(|r| r.document().is_some()).cloned().collect();
     for format in WRITABLE {
@@ -24,7 +56,7 @@ pub fn check(records: &[Record], own_format: Format) {
 }
 
 /// The records as they read back, their text, and whether the writer warned of a loss.
-fn through(records: &[Record], format: Format) -> (Vec<Record>, String, bool) {
+pub fn through(records: &[Record], format: Format) -> (Vec<Record>, String, bool) {
     let mut bytes = Vec::new();
     let mut writer = Writer::new(&mut bytes, format).unwrap();
     let warnings: Vec<_> = records.iter().flat_map(|r| writer.write(r).unwrap()).collect();

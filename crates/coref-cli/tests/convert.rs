@@ -178,3 +178,19 @@ fn a_closed_pipe_is_a_quiet_exit() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_messy_folder_gives_its_good_files_and_plain_messages() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("a.txt", "Hi"), ("b.html", ""), ("c.docx", ""), ("d\x1b[2J\n.txt", "\0")]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    std::os::unix::fs::symlink("nowhere", folder.path().join("e.txt")).unwrap();
+    let Outcome { code, stdout, stderr } = convert_with("--to brackets", folder.path());
+    assert_eq!((code, &*stdout), (1, "=== a.txt\nHi\n\n"));
+    let [skipped, link, name] = stderr.lines().collect::<Vec<_>>()[..] else { panic!("{stderr}") };
+    assert!(skipped.contains("skipped 2 files") && link.contains("e.txt: the link"), "{stderr}");
+    assert!(name.contains(r"d\u{1b}[2J\n.txt:1: "), "{stderr}");
+}

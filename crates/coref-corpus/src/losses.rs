@@ -20,6 +20,12 @@ impl Losses {
         }
     }
 
+    pub fn add_kind(&mut self, kind: &str) {
+        if !self.kinds.iter().any(|known| known == kind) {
+            self.kinds.push(kind.to_owned());
+        }
+    }
+
     /// The value with `_` for each forbidden character, or for nothing at all.
     pub fn replace<'a>(
         &mut self,

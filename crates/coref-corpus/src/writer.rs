@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 use std::io::Write;
+use std::iter::repeat_n;
 
 use crate::error::quote;
 use crate::losses::Losses;
@@ -10,7 +11,7 @@ use crate::{Error, Format, Record, Warning, brackets, conll, conllu, json, repea
 ///
 /// A record that was read in the same format keeps all that it came with. In another format it
 /// keeps what a [`Document`](crate::Document) holds, and warnings tell of whatever part of that
-/// had to go. Each record is one write to the output, so that needs no buffer.
+/// had to go. Records go out whole, so the output needs no buffer; some wait for [`finish`](Self::finish).
 #[derive(Debug)]
 pub struct Writer<W: Write> {
     output: W,
@@ -24,7 +25,7 @@ pub struct Writer<W: Write> {
 enum Encoder {
     Json,
     Conll,
-    Conllu(conllu::Encoder),
+    Conllu(Box<conllu::Encoder>),
     Brackets,
 }
 
@@ -39,7 +40,14 @@ impl Encoder {
             (Self::Conllu(_), _) => sentences,
             (Self::Json | Self::Brackets, _) => 0,
         };
-        repeats::check("id", std::iter::repeat_n(document.id(), ids))?;
+        repeats::check("id", repeat_n(document.id(), ids))?;
+        if let Self::Conllu(_) = self {
+            let clusters = record.predicted_clusters().unwrap_or(document.clusters());
+            let mentions =
+                clusters.iter().flat_map(|cluster| repeat_n(cluster, cluster.spans().len()));
+            let names = mentions.flat_map(|cluster| [cluster.entity_type(), cluster.title()]);
+            repeats::check("entity type or title", names.flatten())?;
+        }
         repeats::check("speaker", (0..words).filter_map(|word| document.speaker(word)))
     }
 }
@@ -58,7 +66,7 @@ impl<W: Write> Writer<W> {
         let encoder = match format {
             Format::JsonLines => Encoder::Json,
             Format::Conll => Encoder::Conll,
-            Format::Conllu => Encoder::Conllu(conllu::Encoder::default()),
+            Format::Conllu => Encoder::Conllu(Box::default()),
             Format::Brackets => Encoder::Brackets,
             Format::Text | Format::Mmax => {
                 return Err(Error::new(format_args!(
@@ -90,8 +98,12 @@ impl<W: Write> Writer<W> {
                 (conll::encode(record, true, &mut losses)?, alone)
             }
             Encoder::Conllu(encoder) => {
-                let alone = (may_stay_unnamed && matches!(record.source, Source::Conllu(_)))
-                    .then(|| encoder.clone().encode(record, false, &mut Losses::default()));
+                let alone =
+                    (may_stay_unnamed && matches!(record.source, Source::Conllu(_))).then(|| {
+                        let mut encoder = encoder.clone();
+                        Ok(encoder.encode(record, false, &mut Losses::default())?
+                            + &encoder.finish())
+                    });
                 (encoder.encode(record, true, &mut losses)?, alone)
             }
         };
@@ -115,9 +127,12 @@ impl<W: Write> Writer<W> {
     }
 
     fn flush(&mut self) -> Result<(), Error> {
-        if let Some(held) = self.held.take() {
-            self.put(&held.alone)?;
-        }
+        let waiting = match &mut self.encoder {
+            Encoder::Conllu(encoder) => encoder.finish(),
+            _ => String::new(),
+        };
+        let rest = self.held.take().map_or(waiting, |held| held.alone);
+        self.put(&rest)?;
         self.output.flush().map_err(Error::io)
     }
 

@@ -2,8 +2,13 @@
 
 use coref_core::english::{self, MentionKind};
 
+/// No real head lies further into its mention. The cap keeps nested mentions from costing their square.
+const WORDS_SEARCHED: usize = 128;
+
 /// The head in lower case, or `None` for a pronoun. `tags` has one for each word.
 pub(crate) fn nominal_head(words: &[String], tags: Option<&[String]>) -> Option<String> {
+    let searched = words.len().min(WORDS_SEARCHED);
+    let (words, tags) = (&words[..searched], tags.map(|tags| &tags[..searched]));
     let by_words = english::mention_kind(words) == MentionKind::Pronoun;
     let pronoun = match tags {
         Some([tag]) => tag.starts_with("PRP") || (by_words && !is_noun(tag)),
@@ -49,6 +54,12 @@ mod tests {
         let split = tagged.split(' ').map(|word| word.split_once('/').unwrap());
         let (words, tags): (Vec<_>, Vec<_>) = split.map(|(w, t)| (w.into(), t.into())).unzip();
         [Some(&tags[..]), None].map(|tags| nominal_head(&words, tags).unwrap_or("pronoun".into()))
+    }
+
+    #[test]
+    fn the_search_stops_in_a_mention_of_any_length() {
+        let mention = "a/NN ".repeat(WORDS_SEARCHED - 1) + "last/NN far/NN";
+        assert_eq!(heads(&mention), ["last", "last"]);
     }
 
     #[test]

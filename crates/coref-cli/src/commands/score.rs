@@ -7,7 +7,7 @@ use coref_metrics::Comparison;
 
 use crate::output::OutputArgs;
 use crate::report;
-use crate::scoring::{Corpus, PairArgs, ScoringArgs, SummaryArgs};
+use crate::scoring::{Corpus, PairArgs, ScoringArgs, SummaryArgs, shown};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
 fn baseline<'a>(key: &'a Corpus, other: &'a Corpus, first: &Comparison) -> Result<Comparison<'a>> {
     let comparison = Comparison::new(key.documents(), other.documents(), first.singletons())
         .map_err(|error| key.locate(other, error))?;
-    let path = other.path().display();
+    let path = shown(other.path());
     report::warnings(comparison.warnings().iter().map(|warning| format!("{path}: {warning}")));
     Ok(comparison)
 }

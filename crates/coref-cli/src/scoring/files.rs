@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use coref_corpus::{Document, Format, ReadOptions, Split};
 use coref_metrics::{Error, Side};
 
+use super::shown;
 use crate::input::one_of;
 use crate::report;
 
@@ -99,7 +100,7 @@ impl Corpus {
             });
         }
         if corpus.documents.is_empty() {
-            bail!("{}: {}", path.display(), Error::NoDocuments(side));
+            bail!("{}: {}", shown(path), Error::NoDocuments(side));
         }
         Ok(corpus)
     }
@@ -123,7 +124,7 @@ impl Corpus {
         let all = self.documents.drain(..).zip(self.origins.drain(..));
         (self.documents, self.origins) = all.filter(|(document, _)| document.id() == id).unzip();
         if self.documents.is_empty() {
-            bail!("{}: no document is named {id:?}", self.path.display());
+            bail!("{}: no document is named {id:?}", shown(&self.path));
         }
         Ok(())
     }
@@ -137,7 +138,7 @@ impl Corpus {
                 let named = all.filter(|(other, _)| other.id() == document).take(2);
                 named.map(|(_, origin)| origin.place.as_str()).collect::<Vec<_>>().join(" and ")
             }
-            _ => format!("{} and {}", self.path.display(), response.path.display()),
+            _ => format!("{} and {}", shown(&self.path), shown(&response.path)),
         };
         anyhow!(error).context(place)
     }

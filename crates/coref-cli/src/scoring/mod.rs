@@ -35,6 +35,11 @@ impl ScoringArgs {
     }
 }
 
+/// A path for a message, with its control characters escaped.
+pub fn shown(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
 /// The line that says what was scored.
 pub fn scope(comparison: &Comparison) -> String {
     let documents = comparison.counts().len();

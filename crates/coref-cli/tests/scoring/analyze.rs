@@ -76,3 +76,21 @@ fn predicted_antecedents_are_the_links_judged() {
     line["predicted_antecedents"] = json!([[[1, 1], [0, 0]], [[2, 2], [0, 0]]]);
     assert_eq!(verdict(&line), "right");
 }
+
+#[test]
+fn deeply_nested_mentions_are_all_counted() {
+    const DEPTH: usize = 25_000;
+    let nested = Vec::from_iter((0..DEPTH).map(|first| [first, DEPTH - 1]));
+    let line = json!({"sentences": [vec!["cat"; DEPTH]], "clusters": [nested]});
+    let folder = Folder::empty().with("a.jsonl", &line.to_string());
+    let tables = folder.run("analyze a.jsonl a.jsonl --json").json();
+    assert_eq!(tables["cells"][4]["right"], DEPTH - 1);
+}
+
+#[test]
+fn a_files_name_is_escaped_in_messages() {
+    let folder = Folder::new().with("a\x1b.conll", "");
+    let run = folder.run("analyze key.conll a\x1b.conll");
+    run.assert_fails(1, r"error: a\u{1b}.conll: ");
+    assert!(!run.stderr.contains('\x1b'));
+}

@@ -1,16 +1,21 @@
 //! CoNLL-U, with coreference in the `Entity` attribute as CorefUD and GUM write it.
 
+mod document;
+mod encoder;
 mod entity;
+mod heads;
+mod ids;
 mod read;
+mod relabel;
 mod sentence;
 mod text;
 mod write;
 
 use std::borrow::Cow;
 
+pub(crate) use encoder::Encoder;
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 pub(crate) use read::Parser;
-pub(crate) use write::Encoder;
 
 use crate::input::Passage;
 use crate::losses::breaks_line;
@@ -32,6 +37,8 @@ pub(crate) struct Source {
     passage: Passage,
     /// The `# global.Entity` in force, which may stand in an earlier document of the file.
     declaration: Option<String>,
+    /// Whether any row has an `Entity`.
+    has_entities: bool,
 }
 
 /// Percent-encodes white space, `%`, `|` and the `reserved` characters.

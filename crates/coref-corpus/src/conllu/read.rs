@@ -3,7 +3,7 @@ use coref_core::limits::MAX_COLUMNS;
 
 use super::entity::{DEFAULT_DECLARATION, Fields};
 use super::sentence::{Row, Sentence, comment, new_document, sentences};
-use super::{COLUMNS, GENRE, GLOBAL_ENTITY, SPEAKER, Source, text, unescape};
+use super::{COLUMNS, ENTITY, GENRE, GLOBAL_ENTITY, SPEAKER, Source, text, unescape};
 use crate::input::{Input, Passage};
 use crate::repeats::check_speaker;
 use crate::{Document, Error, Record, Warning, name, record};
@@ -51,8 +51,10 @@ impl<'a> Parser<'a> {
         let mut document = document(&id, &sentences).map_err(|error| location.error(error))?;
         document.set_clusters(clusters).map_err(|error| location.error(error))?;
 
-        let source =
-            record::Source::Conllu(Source { passage, declaration: self.declaration.clone() });
+        let has_entities =
+            sentences.iter().flat_map(Sentence::nodes).any(|row| row.attribute(ENTITY).is_some());
+        let declaration = self.declaration.clone();
+        let source = record::Source::Conllu(Source { passage, declaration, has_entities });
         Ok(Some(Record { given_name, location: Some(location), source, ..document.into() }))
     }
 

@@ -1,5 +1,7 @@
 //! Comments and rows, gathered into sentences.
 
+use std::borrow::Borrow;
+
 use crate::Error;
 use crate::error::quote;
 use crate::input::Passage;
@@ -82,9 +84,18 @@ impl<'a> Row<'a> {
         self.cells[9].split('|').filter(|&item| item != "_")
     }
 
+    /// The row's line, with these items in its MISC column.
+    pub fn with_attributes(&self, attributes: &[impl Borrow<str>]) -> String {
+        format!("{}\t{}", self.cells[..9].join("\t"), misc(attributes))
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.attributes().find_map(|item| item.strip_prefix(name)?.strip_prefix('='))
     }
+}
+
+pub(super) fn misc(attributes: &[impl Borrow<str>]) -> String {
+    if attributes.is_empty() { "_".to_owned() } else { attributes.join("|") }
 }
 
 #[derive(Default)]
@@ -103,6 +114,11 @@ impl<'a> Sentence<'a> {
 
     pub fn opens_paragraph(&self) -> bool {
         self.comments.iter().any(|(key, _)| is_marker(key, "newpar"))
+    }
+
+    /// The words and empty nodes.
+    pub fn nodes(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| !matches!(row.kind, Kind::Multiword(_)))
     }
 
     pub fn words(&self) -> impl Iterator<Item = &Row<'a>> {

@@ -3,6 +3,7 @@
 mod brackets;
 mod conll;
 mod conllu;
+mod conllu_joined;
 mod dialogues;
 mod folders;
 mod json_labels;
