@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use coref_core::{Cluster, Document, Span};
-use coref_metrics::{Analysis, Comparison, Singletons, Verdict};
+use coref_metrics::{Analysis, Comparison, Mention, Singletons, Verdict};
 
 use crate::annotated::{check_spans, outer_first};
 use crate::{Annotated, Error};
@@ -50,6 +50,10 @@ pub(super) struct Mark {
     pub score: Option<f32>,
     pub key_cluster: Option<usize>,
     pub fault: Option<Fault>,
+    /// With a fault, the mark that this one is linked to, by its index.
+    pub antecedent: Option<usize>,
+    /// With a fault, the mark that the key links this one to.
+    pub key_antecedent: Option<usize>,
 }
 
 /// In text order, the outer first.
@@ -61,12 +65,13 @@ pub(super) fn marks(annotated: &Annotated, key: Option<&[Cluster]>) -> Result<Ve
             score: mention.score,
             key_cluster: None,
             fault: None,
+            antecedent: None,
+            key_antecedent: None,
         })
         .collect();
     check_overlap(annotated, &marks)?;
     if let Some(key) = key {
         compare(annotated, key, &mut marks)?;
-        marks.sort_by_key(|mark| outer_first(mark.span));
         check_overlap(annotated, &marks)?;
     }
     Ok(marks)
@@ -85,25 +90,32 @@ fn compare(annotated: &Annotated, key: &[Cluster], marks: &mut Vec<Mark>) -> Res
     };
     let (key_side, own_side) = (with(key), with(annotated.clusters));
     let analysis = Analysis::new(&Comparison::new(&key_side, &own_side, Singletons::Kept)?);
-    let faults: HashMap<Span, Fault> = (analysis.decisions().iter())
-        .filter_map(|decision| {
-            let fault = match decision.verdict {
-                Verdict::Right => return None,
-                Verdict::SpuriousMention => Fault::Extra,
-                Verdict::MissedLink => Fault::MissedLink,
-                _ => Fault::WrongLink,
-            };
-            Some((decision.mention.span(), fault))
-        })
-        .collect();
-    marks.iter_mut().for_each(|mark| mark.fault = faults.get(&mark.span).copied());
     marks.extend(analysis.missed().iter().map(|missed| Mark {
         span: missed.span(),
         cluster: None,
         score: None,
         key_cluster: None,
         fault: Some(Fault::Missed),
+        antecedent: None,
+        key_antecedent: None,
     }));
+    marks.sort_by_key(|mark| outer_first(mark.span));
+    let places: HashMap<Span, usize> =
+        marks.iter().enumerate().rev().map(|(index, mark)| (mark.span, index)).collect();
+    let place = |mention: Option<Mention>| places.get(&mention?.span()).copied();
+    let decisions: HashMap<Span, _> =
+        analysis.decisions().iter().map(|decision| (decision.mention.span(), decision)).collect();
+    for mark in marks.iter_mut() {
+        let Some(decision) = decisions.get(&mark.span) else { continue };
+        mark.fault = Some(match decision.verdict {
+            Verdict::Right => continue,
+            Verdict::SpuriousMention => Fault::Extra,
+            Verdict::MissedLink => Fault::MissedLink,
+            _ => Fault::WrongLink,
+        });
+        mark.antecedent = place(decision.antecedent);
+        mark.key_antecedent = place(decision.key_antecedent);
+    }
     let key_clusters: HashMap<Span, usize> = (key.iter().enumerate())
         .flat_map(|(index, cluster)| cluster.spans().iter().map(move |&span| (span, index)))
         .collect();

@@ -19,6 +19,15 @@ const COLOURS: usize = 12;
 /// A label in the list of entities is cut after this many characters.
 const MAX_LABEL_CHARS: usize = 80;
 
+/// One script, whose parts share a scope.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("script/page.js"),
+    include_str!("script/status.js"),
+    include_str!("script/filter.js"),
+    include_str!("script/navigation.js"),
+);
+
 /// Writes a page of any number of documents, holding only one at a time.
 ///
 /// ```
@@ -49,7 +58,7 @@ impl<W: Write> HtmlWriter<W> {
             include_str!("start.html"),
             title = Escaped(title),
             style = include_str!("viewer.css"),
-            script = include_str!("viewer.js"),
+            script = SCRIPT,
         )?;
         Ok(Self { out, documents: 0 })
     }
@@ -128,7 +137,11 @@ fn write_entities(out: &mut impl Write, annotated: &Annotated, sizes: &[usize]) 
     if entities.is_empty() {
         return writeln!(out, "<p>None.</p>");
     }
-    writeln!(out, "<input type=\"search\" placeholder=\"Filter\" aria-label=\"Filter entities\">")?;
+    writeln!(
+        out,
+        "<input type=\"search\" placeholder=\"Filter by any mention\" aria-label=\"Filter entities\">"
+    )?;
+    writeln!(out, "<p class=\"matches\" role=\"status\"></p>")?;
     for group in entities.chunks(50) {
         writeln!(out, "<div class=\"entities\">")?;
         for (cluster, entity) in group {

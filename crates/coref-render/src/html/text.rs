@@ -24,7 +24,7 @@ pub(super) fn write(out: &mut impl Write, annotated: &Annotated, marks: &[Mark])
         let mut gap = &text[written..bytes.start];
         let speaker = document.speaker(word);
         let is_new_turn = speaker != word.checked_sub(1).and_then(|word| document.speaker(word));
-        let line_end = gap.rfind('\n').map(|at| at + 1);
+        let line_end = gap.rfind(['\n', '\r']).map(|at| at + 1);
         let opens_sentence =
             || document.sentences().binary_search_by_key(&word, |s| s.start).is_ok();
         let is_full = match bytes.start - block_start {
@@ -88,6 +88,12 @@ fn start_tag(out: &mut impl Write, mark: &Mark, is_further_piece: bool) -> io::R
     }
     if let Some(fault) = mark.fault {
         write!(out, " data-error=\"{}\"", fault.code())?;
+    }
+    if let Some(index) = mark.antecedent {
+        write!(out, " data-linked=\"{index}\"")?;
+    }
+    if let Some(index) = mark.key_antecedent {
+        write!(out, " data-wanted=\"{index}\"")?;
     }
     write!(out, "{}>", if is_further_piece { "" } else { " tabindex=\"0\"" })
 }

@@ -64,6 +64,18 @@ fn each_kind_of_error_is_marked() {
 }
 
 #[test]
+fn an_error_names_its_antecedent_and_the_keys() {
+    let key = Given::new("{1 Mira} met {2 Ann}. {1 She} fed {2 her} cat.");
+    let given = Given::new("{1 Mira} met Ann. {1 She} fed {1 her} cat.");
+    let mentions = read(&page(&given, Some(&key.clusters))).1;
+    let named = |attribute: &str| {
+        let index = mentions[3].1.split_once(attribute).unwrap().1.split('"').nth(1).unwrap();
+        &*mentions[index.parse::<usize>().unwrap()].0
+    };
+    assert_eq!([named("data-linked"), named("data-wanted")], ["She", "Ann"]);
+}
+
+#[test]
 fn a_users_text_stays_text() {
     let mut given = Given::new("{1 <u>Mira</u>} & \"x\" &lt; \0 {1 she}");
     given.document.set_id("</title><u>");
@@ -76,7 +88,7 @@ fn a_users_text_stays_text() {
 
 #[test]
 fn a_long_text_is_cut_into_blocks_and_loses_nothing() {
-    for separator in ["\n", " "] {
+    for separator in ["\n", "\r", " "] {
         let given = Given::new(&format!("{{1 Mira}} sold {{1 her}} bike.{separator}").repeat(1500));
         let page = page(&given, None);
         assert!(page.matches("</div><div>").count() >= 2);
