@@ -1,5 +1,6 @@
 //! The built-in model through the library, as an application uses it.
 
+mod conversation;
 mod devices;
 mod input;
 mod long;

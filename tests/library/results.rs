@@ -1,5 +1,5 @@
 use coref::refine::{Aggregate, Settings};
-use coref::{ErrorKind, MentionKind, RewriteOptions, Viewer};
+use coref::{ErrorKind, MentionKind, RewriteOptions, Snapshot, Turn, Viewer};
 
 use super::*;
 
@@ -44,11 +44,13 @@ fn a_threshold_drops_the_links_below_it() {
         (2..scores.len()).contains(&mentions(&found).count())
             && mentions(&found).all(|mention| mention.score() >= threshold)
     );
+    assert_eq!(RESOLVER.with_threshold(threshold).unwrap().resolve(STORY).unwrap(), found);
     for wrong in [-0.1, 1.1, f32::NAN] {
         assert_eq!(
             Resolver::builder().threshold(wrong).build().unwrap_err().kind(),
             ErrorKind::Settings
         );
+        assert!(RESOLVER.with_threshold(wrong).is_err());
     }
 }
 
@@ -90,4 +92,27 @@ fn the_viewer_keeps_text_as_text() {
         page.contains(">her</span>")
             && ["<u>", "<marquee>", "<blink>"].iter().all(|tag| !page.contains(tag))
     );
+}
+
+#[test]
+fn a_snapshot_carries_a_whole_resolution_and_a_damaged_one_is_refused() {
+    let turns =
+        [Turn::new("Ann", "Zoë sold her bike."), Turn::anonymous(""), Turn::anonymous(STORY)];
+    for input in [Input::turns(turns), Input::text(""), Input::transcript("Bo: I lost my hat.")] {
+        let found = resolve(input.with_id("note"));
+        let mut json = serde_json::to_value(Snapshot::from(&found)).unwrap();
+        let restore =
+            |json| Resolution::try_from(serde_json::from_value::<Snapshot>(json).unwrap());
+        assert_eq!(restore(json.clone()).unwrap(), found);
+        json["text"] = "é".into();
+        assert_eq!(restore(json).is_err(), !found.text().is_empty());
+    }
+}
+
+#[test]
+fn an_error_keeps_its_cause() {
+    let error = RESOLVER.resolve(Input::markdown("> - ".repeat(1000)).with_id("deep")).unwrap_err();
+    let cause = std::error::Error::source(&error).unwrap();
+    assert!(cause.is::<coref_text::Error>());
+    assert_eq!(error.to_string(), format!("document `deep`: {cause}"));
 }

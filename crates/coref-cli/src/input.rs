@@ -4,9 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use coref::{Document, Input};
 use coref_corpus::{Format, ReadOptions, Reader, Record, Split};
 
 use crate::report;
@@ -42,9 +41,18 @@ impl InputArgs {
         ReadOptions::new().format(self.from).split(self.split).auto_conll(self.auto_conll)
     }
 
-    /// The records of these paths, or of standard input for none. A path that is missing is an
-    /// error here, before any work is done.
+    pub fn format(&self) -> Option<Format> {
+        self.from
+    }
+
+    /// The good ones of the [items](Self::items).
     pub fn records(&self, paths: &[PathBuf]) -> Result<Records> {
+        Ok(Records { items: self.items(paths)?, has_failed: false })
+    }
+
+    /// The items of these paths, or of standard input for none. A path that is missing is an
+    /// error here, before any work is done.
+    pub fn items(&self, paths: &[PathBuf]) -> Result<Items> {
         let standard_input = [PathBuf::from("-")];
         let paths = if paths.is_empty() { &standard_input } else { paths };
         let open = |path: &PathBuf| {
@@ -57,22 +65,54 @@ impl InputArgs {
             })
         };
         let readers = paths.iter().map(open).collect::<Result<_>>()?;
-        Ok(Records { readers, errors: 0, file_names: HashSet::new() })
+        Ok(Items { readers, file_names: HashSet::new() })
     }
 }
 
-/// Yields the good records, and reports each warning and each bad record as it comes.
-pub struct Records {
+/// A record, or why one could not be read.
+pub type Item = Result<Record, coref_corpus::Error>;
+
+/// Yields every input's items, and reports each warning as it comes.
+pub struct Items {
     readers: VecDeque<Reader<'static>>,
-    errors: usize,
     /// The ids of the text files so far.
     file_names: HashSet<String>,
+}
+
+impl Iterator for Items {
+    type Item = Item;
+
+    fn next(&mut self) -> Option<Item> {
+        loop {
+            let reader = self.readers.front_mut()?;
+            let item = reader.next();
+            report::warnings(reader.take_warnings());
+            if let Some(Ok(record)) = &item
+                && record.text().is_some()
+                && !record.is_json()
+                && !self.file_names.insert(record.id().to_owned())
+            {
+                let repeated = |place| format!("{place}: an earlier file has the same id");
+                report::warnings(record.location().map(repeated));
+            }
+            if item.is_some() {
+                return item;
+            }
+            self.readers.pop_front();
+        }
+    }
+}
+
+/// Yields the good records, and reports each bad one as it comes.
+pub struct Records {
+    items: Items,
+    has_failed: bool,
 }
 
 impl Records {
     /// Fails if any record was bad.
     pub fn finish(self) -> Result<()> {
-        if self.errors > 0 {
+        if self.has_failed {
             bail!(report::AlreadyReported);
         }
         Ok(())
@@ -83,69 +123,14 @@ impl Iterator for Records {
     type Item = Record;
 
     fn next(&mut self) -> Option<Record> {
-        loop {
-            let reader = self.readers.front_mut()?;
-            let item = reader.next();
-            report::warnings(reader.take_warnings());
-            match item {
-                Some(Ok(record)) => {
-                    let is_text_file = record.text().is_some() && !record.is_json();
-                    if is_text_file && !self.file_names.insert(record.id().to_owned()) {
-                        let repeated = |place| format!("{place}: an earlier file has the same id");
-                        report::warnings(record.location().map(repeated));
-                    }
-                    return Some(record);
-                }
-                Some(Err(error)) => {
-                    report::error(error);
-                    self.errors += 1;
-                }
-                None => drop(self.readers.pop_front()),
-            }
-        }
+        self.items.find_map(|item| {
+            self.has_failed |= item.is_err();
+            item.map_err(report::error).ok()
+        })
     }
-}
-
-/// The record's words where it has them, and otherwise its text.
-pub fn input(record: &Record, is_markdown: bool) -> Input {
-    let text = record.text().unwrap_or_default();
-    let dialogue = record.turns().map(|turns| {
-        let turns = turns.iter().cloned();
-        if is_markdown { Input::markdown_turns(turns) } else { Input::turns(turns) }
-    });
-    let input = match (record.document(), dialogue) {
-        (Some(document), Some(dialogue)) if is_cut_from(document, &dialogue) => dialogue,
-        (Some(document), _) => match record.running_text() {
-            // The words of a token such as "won't" may all have that token's range.
-            Some(running) if running.word_ranges().is_sorted_by(|a, b| a.end <= b.start) => {
-                Input::aligned(running.text(), document.clone(), running.word_ranges().to_vec())
-            }
-            _ => document.clone().into(),
-        },
-        (None, Some(dialogue)) => dialogue,
-        (None, None) if is_markdown || record.is_markdown() => Input::markdown(text),
-        (None, None) => Input::text(text),
-    };
-    input.with_id(record.id())
-}
-
-/// Whether the document adds nothing to the dialogue, as in the output of `--to jsonlines`.
-fn is_cut_from(document: &Document, dialogue: &Input) -> bool {
-    let is_same = |cut: Document| {
-        let agrees = |word| document.speaker(word).is_none_or(|own| cut.speaker(word) == Some(own));
-        cut.words() == document.words()
-            && cut.sentences() == document.sentences()
-            && (0..cut.words().len()).all(agrees)
-    };
-    document.columns().next().is_none() && dialogue.clone().into_document().is_ok_and(is_same)
 }
 
 /// Gives raw text and dialogues the words that resolving would.
 pub fn cut_raw_text(record: &mut Record) -> Result<()> {
-    if record.document().is_none() {
-        let place = || record.location().map(ToString::to_string).unwrap_or_default();
-        let document = input(record, false).into_document().with_context(place)?;
-        record.set_document(document)?;
-    }
-    Ok(())
+    Ok(coref::records::cut_raw_text(record)?)
 }

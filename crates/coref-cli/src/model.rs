@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use coref::refine::{Aggregate, Settings};
-use coref::{Device, ModelSource, Resolver};
+use coref::{Builder, Device, Resolver, ResolverOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
     /// `small`, `base`, or a folder that `coref train` wrote
     #[arg(long, default_value = "small", value_name = "NAME|DIR")]
-    model: ModelSource,
+    model: String,
 
     /// Read the model's pretrained encoder from this folder instead of fetching it
     #[arg(long, value_name = "DIR")]
@@ -23,6 +23,10 @@ pub struct ModelArgs {
     /// Drop links whose probability is below this
     #[arg(long, default_value_t = 0.0, value_name = "P", value_parser = probability)]
     threshold: f32,
+
+    /// Also give the entities that are mentioned only once
+    #[arg(long)]
+    singletons: bool,
 
     /// Check each small cluster, and drop the mention that fits it worst
     #[arg(long)]
@@ -69,17 +73,15 @@ pub fn probability(text: &str) -> Result<f32, String> {
 impl ModelArgs {
     pub fn resolver(&self) -> Result<Resolver> {
         let function = if self.refine_function == "min" { Aggregate::Min } else { Aggregate::Mean };
-        let refinement = self
-            .refine
-            .then(|| Settings::new(function, self.refine_margin, Some(self.refine_size)));
-        let mut builder = Resolver::builder()
-            .model(self.model.clone())
-            .threads(self.hardware.threads())
-            .device(self.hardware.device)
-            .on_download(crate::download::progress());
-        if let Some(folder) = &self.encoder {
-            builder = builder.encoder(folder);
-        }
-        Ok(builder.threshold(self.threshold).refinement(refinement).build()?)
+        let refinement = Settings::new(function, self.refine_margin, Some(self.refine_size));
+        let mut options = ResolverOptions::default();
+        options.model = self.model.clone();
+        options.encoder = self.encoder.clone();
+        options.threads = self.hardware.threads();
+        options.device = self.hardware.device;
+        options.threshold = self.threshold;
+        options.singletons = self.singletons;
+        options.refinement = self.refine.then_some(refinement);
+        Ok(Builder::from(options).on_download(crate::download::progress()).build()?)
     }
 }

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::TempPath;
 
 use crate::report;
+use crate::scoring::printable;
+use crate::temporary::Temporary;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
@@ -17,7 +18,7 @@ pub struct OutputArgs {
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Replace the --out file if it exists
+    /// Replace an output file that exists
     #[arg(long)]
     force: bool,
 }
@@ -31,7 +32,12 @@ impl OutputArgs {
                 rename: None,
             });
         };
-        let name = path.display().to_string();
+        self.create_at(path)
+    }
+
+    /// An output in this file, in place of `--out`.
+    pub fn create_at(&self, path: &Path) -> Result<Output> {
+        let name = printable(&path.to_string_lossy());
         let (file, rename) = self.open(path).context(name.clone())?;
         let sink = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
         {
@@ -44,14 +50,6 @@ impl OutputArgs {
 
     pub fn extension(&self) -> Option<&str> {
         self.out.as_ref()?.extension()?.to_str()
-    }
-
-    /// Whether the output would replace one of these files, or a file in one of these folders.
-    pub fn replaces_any(&self, paths: &[PathBuf]) -> bool {
-        let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else {
-            return false;
-        };
-        paths.iter().filter_map(|path| path.canonicalize().ok()).any(|path| out.starts_with(path))
     }
 
     fn open(&self, path: &Path) -> Result<(File, Option<Rename>)> {
@@ -68,11 +66,7 @@ impl OutputArgs {
         let to = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder =
             to.parent().filter(|folder| folder.is_dir()).context("its folder does not exist")?;
-        // `create_new` gives the permissions of any new file, where tempfile's own are private.
-        let temporary = tempfile::Builder::new()
-            .prefix(".coref-")
-            .make_in(folder, |path| File::create_new(path))?;
-        let (file, from) = temporary.into_parts();
+        let (file, from) = Temporary::create_in(folder)?;
         if let Some(found) = existing {
             file.set_permissions(found.permissions())?;
         }
@@ -95,7 +89,7 @@ enum Sink {
 }
 
 struct Rename {
-    from: TempPath,
+    from: Temporary,
     to: PathBuf,
     force: bool,
 }
@@ -111,9 +105,18 @@ impl Output {
             };
             let Some(Rename { from, to, force }) = self.rename else { return Ok(()) };
             file.sync_all()?;
-            Ok(if force { from.persist(to) } else { from.persist_noclobber(to) }?)
+            from.rename(&to, force)
         };
         finish().context(self.name)
+    }
+
+    /// Whether it would replace one of these files, or a file in one of these folders.
+    pub fn replaces_any(&self, paths: &[PathBuf]) -> bool {
+        let Some(Rename { to, .. }) = self.rename.as_ref().filter(|rename| rename.to.exists())
+        else {
+            return false;
+        };
+        paths.iter().filter_map(|path| path.canonicalize().ok()).any(|path| to.starts_with(path))
     }
 
     /// Leaves no file, and says so.

@@ -34,4 +34,4 @@ pub use annotated::Annotated;
 pub use error::Error;
 pub use html::HtmlWriter;
 pub use naming::{Entity, KnownName};
-pub use rewrite::{Edit, RewriteOptions, Rewritten};
+pub use rewrite::{Alignment, Edit, RewriteOptions, Rewritten};

@@ -56,6 +56,12 @@ impl Builder {
         self
     }
 
+    /// Also gives the entities that are mentioned only once. Off by default.
+    pub fn singletons(mut self, singletons: bool) -> Self {
+        self.options.singletons = singletons;
+        self
+    }
+
     /// Checks each small cluster afterwards, and drops the mention that fits it worst. Off by default.
     pub fn refinement(mut self, settings: impl Into<Option<coref_refine::Settings>>) -> Self {
         self.options.refinement = settings.into();
@@ -69,6 +75,7 @@ impl Builder {
         Ok(Resolver {
             model: Arc::new(pool.install(|| load(&self.model, &self.sources))?),
             pool,
+            device: self.device,
             options: self.options,
         })
     }
@@ -90,5 +97,8 @@ pub fn thread_pool(threads: usize, device: Device) -> Result<ThreadPool, Error> 
         coref_ops::threads_on(device).map_err(|cause| Error::new(ErrorKind::Settings, cause))?;
     let builder = builder.num_threads(threads).thread_name(|index| format!("coref-{index}"));
     // A waiting thread runs other documents' work on top of its own stack.
-    builder.stack_size(16 << 20).build().map_err(|error| Error::new(ErrorKind::Settings, error))
+    builder
+        .stack_size(16 << 20)
+        .build()
+        .map_err(|error| Error::caused_by(ErrorKind::Settings, error))
 }

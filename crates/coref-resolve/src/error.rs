@@ -1,11 +1,14 @@
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::sync::Arc;
 
 /// Why a resolver could not be built, or a document could not be resolved.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+///
+/// Its message is whole, and [`source`](std::error::Error::source) gives the error behind it.
+#[derive(Debug, Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// What an [`Error`] is about.
@@ -20,15 +23,41 @@ pub enum ErrorKind {
     Input,
     /// The caller cancelled the call.
     Cancelled,
+    /// A result could not be written.
+    Output,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), source: None }
     }
 
-    pub(crate) fn in_document(self, name: impl Display) -> Self {
-        Self::new(self.kind, format_args!("document {name}: {}", self.message))
+    pub(crate) fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self { kind, message: cause.to_string(), source: Some(Arc::new(cause)) }
+    }
+
+    /// A fault of the document.
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// A fault of the document that a lower layer found.
+    pub(crate) fn refused(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::caused_by(ErrorKind::Input, cause)
+    }
+
+    /// The same error, with where it happened before its message.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    /// The same error in other words.
+    #[cfg(feature = "corpus")]
+    pub(crate) fn saying(self, message: impl Display) -> Self {
+        Self { message: message.to_string(), ..self }
     }
 
     /// What the error is about.
@@ -37,9 +66,25 @@ impl Error {
     }
 }
 
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+// An error never changes, so a panic cannot leave one half made.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}
+
 #[doc(hidden)]
 impl From<coref_model::Error> for Error {
     fn from(error: coref_model::Error) -> Self {
-        Self::new(ErrorKind::Model, error)
+        Self::caused_by(ErrorKind::Model, error)
     }
 }

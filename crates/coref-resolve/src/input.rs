@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use coref_core::{Document, Turn};
 
-use crate::prepared::{Prepared, invalid};
-use crate::{Error, ErrorKind};
+use crate::given::Placed;
+use crate::prepared::Prepared;
+use crate::{Error, ErrorKind, GivenMention, KnownEntity};
 
 /// Stops a long call from another thread. Clones share one switch.
 #[derive(Debug, Clone, Default)]
@@ -38,6 +39,8 @@ pub struct Input {
     content: Content,
     id: Option<String>,
     skipped: Vec<Range<usize>>,
+    mentions: Vec<GivenMention>,
+    entities: Vec<KnownEntity>,
     pub(crate) cancellation: Cancellation,
 }
 
@@ -47,13 +50,22 @@ enum Content {
     Markdown(String),
     Turns(Vec<Turn>),
     MarkdownTurns(Vec<Turn>),
+    Transcript(String),
+    MarkdownTranscript(String),
     /// Words, and perhaps their text and their ranges in it.
     Document(Box<Document>, Option<(String, Vec<Range<usize>>)>),
 }
 
 impl Input {
     fn new(content: Content) -> Self {
-        Self { content, id: None, skipped: Vec::new(), cancellation: Cancellation::new() }
+        Self {
+            content,
+            id: None,
+            skipped: Vec::new(),
+            mentions: Vec::new(),
+            entities: Vec::new(),
+            cancellation: Cancellation::new(),
+        }
     }
 
     /// Raw text.
@@ -74,6 +86,17 @@ impl Input {
     /// A dialogue whose turns are Markdown, as a chat's often are.
     pub fn markdown_turns(turns: impl IntoIterator<Item = Turn>) -> Self {
         Self::new(Content::MarkdownTurns(turns.into_iter().collect()))
+    }
+
+    /// Lines of `Name: words`, each a turn by that speaker. A line with no name goes on with the turn
+    /// before it. Mentions then have a turn, and offsets in the whole text.
+    pub fn transcript(text: impl Into<String>) -> Self {
+        Self::new(Content::Transcript(text.into()))
+    }
+
+    /// A [transcript](Self::transcript) whose turns are Markdown.
+    pub fn markdown_transcript(text: impl Into<String>) -> Self {
+        Self::new(Content::MarkdownTranscript(text.into()))
     }
 
     /// The caller's own tokens, sentence by sentence. Spans count them, whatever they contain, and
@@ -105,6 +128,21 @@ impl Input {
         self
     }
 
+    /// Adds the caller's mentions. Each comes back with exactly its offsets, in some cluster, beside
+    /// those that the model finds. One that cuts a word is widened for scoring. One that lies
+    /// outside the text, or has no word, is an error.
+    pub fn with_mentions(mut self, mentions: impl IntoIterator<Item = GivenMention>) -> Self {
+        self.mentions.extend(mentions);
+        self
+    }
+
+    /// Adds entities that the caller knows. The places that have one's name or aliases come back in
+    /// one cluster of that name, apart from the others'.
+    pub fn with_entities(mut self, entities: impl IntoIterator<Item = KnownEntity>) -> Self {
+        self.entities.extend(entities);
+        self
+    }
+
     /// Lets another thread stop the work on this document.
     pub fn cancelled_by(self, cancellation: &Cancellation) -> Self {
         Self { cancellation: cancellation.clone(), ..self }
@@ -112,27 +150,28 @@ impl Input {
 
     /// The words, sentences and speakers that a resolver would read.
     pub fn into_document(self) -> Result<Document, Error> {
-        Ok(self.prepare()?.document)
+        Ok(self.prepare()?.0.document)
     }
 
     pub(crate) fn id(&self) -> Option<&str> {
-        match &self.content {
-            Content::Document(document, _) if self.id.is_none() => {
-                Some(document.id()).filter(|id| !id.is_empty())
-            }
-            _ => self.id.as_deref(),
-        }
+        let own = match &self.content {
+            Content::Document(document, _) => Some(document.id()),
+            _ => None,
+        };
+        self.id.as_deref().or(own).filter(|id| !id.is_empty())
     }
 
-    pub(crate) fn prepare(self) -> Result<Prepared, Error> {
+    pub(crate) fn prepare(self) -> Result<(Prepared, Placed), Error> {
         let mut prepared = match self.content {
             Content::Text(text) => Prepared::from_text(text, false, &self.skipped)?,
             Content::Markdown(text) => Prepared::from_text(text, true, &self.skipped)?,
             _ if !self.skipped.is_empty() => {
-                return Err(invalid("only raw text can have ranges to skip"));
+                return Err(Error::invalid("only raw text can have ranges to skip"));
             }
             Content::Turns(turns) => Prepared::from_turns(&turns, false)?,
             Content::MarkdownTurns(turns) => Prepared::from_turns(&turns, true)?,
+            Content::Transcript(text) => Prepared::from_transcript(&text, false)?,
+            Content::MarkdownTranscript(text) => Prepared::from_transcript(&text, true)?,
             Content::Document(document, None) => Prepared::from_document(*document)?,
             Content::Document(document, Some((text, ranges))) => {
                 Prepared::from_aligned(text, *document, ranges)?
@@ -141,7 +180,8 @@ impl Input {
         if let Some(id) = self.id {
             prepared.document.set_id(id);
         }
-        Ok(prepared)
+        let given = Placed::new(&prepared, &self.mentions, &self.entities)?;
+        Ok((prepared, given))
     }
 }
 

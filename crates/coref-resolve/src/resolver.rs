@@ -5,8 +5,9 @@ use coref_model::Model;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::decode::{Given, Options, decode};
-use crate::{Builder, Error, Input, Resolution};
+use crate::decode::{Options, decode};
+use crate::printable::printable;
+use crate::{Builder, Device, Error, Input, Resolution, thread_pool};
 
 /// Finds the mentions in a text that refer to the same thing.
 ///
@@ -15,6 +16,7 @@ use crate::{Builder, Error, Input, Resolution};
 pub struct Resolver {
     pub(crate) model: Arc<Model>,
     pub(crate) pool: Arc<ThreadPool>,
+    pub(crate) device: Device,
     pub(crate) options: Options,
 }
 
@@ -34,7 +36,27 @@ impl Resolver {
         &self,
         settings: impl Into<Option<coref_refine::Settings>>,
     ) -> Result<Self, Error> {
-        let options = Options { refinement: settings.into(), ..self.options };
+        self.with_options(Options { refinement: settings.into(), ..self.options })
+    }
+
+    /// A resolver with another [threshold](Builder::threshold) that shares this one's model and threads.
+    pub fn with_threshold(&self, threshold: f32) -> Result<Self, Error> {
+        self.with_options(Options { threshold, ..self.options })
+    }
+
+    /// A resolver with or without [singletons](Builder::singletons) that shares this one's model and threads.
+    #[must_use]
+    pub fn with_singletons(&self, singletons: bool) -> Self {
+        Self { options: Options { singletons, ..self.options }, ..self.clone() }
+    }
+
+    /// A resolver with [threads](Builder::threads) of its own that shares this one's model. A forked
+    /// process needs one, as threads do not survive a fork.
+    pub fn with_threads(&self, threads: usize) -> Result<Self, Error> {
+        Ok(Self { pool: Arc::new(thread_pool(threads, self.device)?), ..self.clone() })
+    }
+
+    fn with_options(&self, options: Options) -> Result<Self, Error> {
         options.validate()?;
         Ok(Self { options, ..self.clone() })
     }
@@ -60,9 +82,12 @@ impl Resolver {
     }
 
     fn resolve_named(&self, input: Input, index: Option<usize>) -> Result<Resolution, Error> {
-        let name = input.id().map(|id| format!("`{id}`")).or(index.map(|index| index.to_string()));
+        let name = input
+            .id()
+            .map(|id| format!("`{}`", printable(id)))
+            .or(index.map(|index| index.to_string()));
         self.resolve_input(input).map_err(|error| match name {
-            Some(name) => error.in_document(name),
+            Some(name) => error.at(format_args!("document {name}")),
             None => error,
         })
     }
@@ -70,16 +95,16 @@ impl Resolver {
     fn resolve_input(&self, input: Input) -> Result<Resolution, Error> {
         let cancellation = input.cancellation.clone();
         cancellation.check()?;
-        let prepared = input.prepare()?;
+        let (prepared, given) = input.prepare()?;
         let chains = decode(
             &self.model,
             &prepared.document,
-            &Given::default(),
+            &given.for_decoding(),
             self.options,
             &cancellation,
         )?;
         let decoding = &self.model.config().decoding;
-        Resolution::new(prepared, &chains, decoding.rewrite_threshold, [1.0, 0.0])
+        Resolution::new(prepared, given, &chains, decoding.rewrite_threshold, [1.0, 0.0])
     }
 }
 

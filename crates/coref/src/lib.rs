@@ -18,11 +18,13 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | pick the model, device, threads or a threshold | [`Resolver::builder`] |
-//! | give it Markdown, a dialogue or your own tokens | [`Input`] |
+//! | pick the model, device, threads, a threshold or singletons | [`Resolver::builder`] |
+//! | give it Markdown, a dialogue, a transcript or your own tokens | [`Input`] |
+//! | give it mentions or entities that you know | [`Input::with_mentions`], [`Input::with_entities`] |
+//! | make each turn of a chat stand alone | [`Conversation`] |
 //! | resolve many documents in parallel | [`Resolver::resolve_batch`] |
 //! | stop a long call | [`Cancellation`] |
-//! | replace pronouns with names | [`Resolution::rewrite`] |
+//! | replace pronouns with names | [`Resolution::rewrite`], or [`Resolution::resolved`] for JSON |
 //! | write a page that shows the clusters | [`Viewer`] |
 //!
 //! # Features
@@ -33,7 +35,7 @@
 //! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use. Its weights are for non-commercial use |
 //! | `download` | Fetching a model's pretrained encoder from Hugging Face |
 //! | `cuda` | [`Device::Cuda`]. Building needs `nvcc` |
-//! | `corpus` | The modules `corpus`, which reads and writes corpus formats, and `metrics`, which scores |
+//! | `corpus` | The modules `corpus`, which reads and writes corpus formats; `records`, which resolves what it reads as the command line does; and `metrics`, which scores |
 //! | `train` | The module `train`: training, fine-tuning and the papers' experiments |
 
 pub use coref_core::english::MentionKind;
@@ -43,9 +45,13 @@ pub use coref_corpus as corpus;
 #[cfg(feature = "corpus")]
 pub use coref_metrics as metrics;
 pub use coref_refine as refine;
+#[cfg(feature = "corpus")]
+pub use coref_resolve::records;
 pub use coref_resolve::{
-    Builder, Cancellation, Device, Download, Edit, Entity, Error, ErrorKind, Input, Mention,
-    ModelSource, ParseDeviceError, Resolution, Resolver, RewriteOptions, Rewritten, Viewer,
+    Alignment, Builder, Cancellation, Change, Conversation, Device, Download, Edit, Entity, Error,
+    ErrorKind, Gender, GivenMention, History, Input, KnownEntity, Mention, ModelSource,
+    ParseDeviceError, Resolution, Resolved, Resolver, ResolverOptions, RewriteOptions, Rewritten,
+    Snapshot, Viewer,
 };
 #[cfg(feature = "train")]
 pub use coref_train as train;

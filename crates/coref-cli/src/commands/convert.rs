@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
     for mut record in &mut records {
         let labelled = record.read_labels().map(report::warnings).map_err(anyhow::Error::from);
         if let Err(error) = labelled.and_then(|()| cut_raw_text(&mut record)) {
-            report::error(error);
+            report::failure(&error);
             outcome = Err(report::AlreadyReported.into());
             continue;
         }

@@ -2,6 +2,8 @@ use std::ops::Range;
 
 use coref_core::Span;
 
+use super::Alignment;
+
 /// One mention, replaced.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -26,14 +28,18 @@ pub struct Edit {
 /// A rewritten text, and how it lines up with the original.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rewritten {
-    pub(super) text: String,
-    pub(super) edits: Vec<Edit>,
-    pub(super) original_length: usize,
+    text: String,
+    edits: Vec<Edit>,
+    alignment: Alignment,
 }
 
-type Side = fn(&Edit) -> &Range<usize>;
-
 impl Rewritten {
+    pub(super) fn new(original: &str, text: String, edits: Vec<Edit>) -> Self {
+        let pairs = edits.iter().map(|edit| [edit.original.clone(), edit.rewritten.clone()]);
+        let alignment = Alignment::new(pairs.collect(), [original.len(), text.len()]);
+        Self { text, edits, alignment }
+    }
+
     /// The rewritten text. Every byte outside the edits is as it was.
     pub fn text(&self) -> &str {
         &self.text
@@ -52,31 +58,11 @@ impl Rewritten {
     /// The bytes of the original that these bytes of the rewritten text come from, or `None` if the
     /// range is backward or passes the end. A range that cuts an edit grows to take all of it.
     pub fn to_original(&self, rewritten: Range<usize>) -> Option<Range<usize>> {
-        self.map(rewritten, self.text.len(), |edit| &edit.rewritten, |edit| &edit.original)
+        self.alignment.to_original(rewritten)
     }
 
     /// The reverse of [`to_original`](Self::to_original).
     pub fn to_rewritten(&self, original: Range<usize>) -> Option<Range<usize>> {
-        self.map(original, self.original_length, |edit| &edit.original, |edit| &edit.rewritten)
-    }
-
-    fn map(
-        &self,
-        range: Range<usize>,
-        length: usize,
-        from: Side,
-        to: Side,
-    ) -> Option<Range<usize>> {
-        let map = |offset: usize, is_end: bool| {
-            let started = self.edits.partition_point(|edit| from(edit).start < offset);
-            match self.edits[..started].last() {
-                None => offset,
-                Some(edit) if offset >= from(edit).end => to(edit).end + (offset - from(edit).end),
-                Some(edit) if is_end => to(edit).end,
-                Some(edit) => to(edit).start,
-            }
-        };
-        (range.start <= range.end && range.end <= length)
-            .then(|| map(range.start, false)..map(range.end, true))
+        self.alignment.to_rewritten(original)
     }
 }

@@ -1,9 +1,11 @@
 //! Replaces mentions by their cluster's name. Where the result might be wrong, it leaves them.
 
+mod alignment;
 mod edits;
 mod nominals;
 mod pronouns;
 
+pub use alignment::Alignment;
 pub use edits::{Edit, Rewritten};
 
 use crate::Annotated;
@@ -13,7 +15,10 @@ use crate::grammar::lexicon::COPULAS;
 use crate::naming::Names;
 
 /// What to replace. The default is every third-person pronoun that has a name.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+///
+/// It serialises as `{"nominals", "threshold"}`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct RewriteOptions {
     nominals: bool,
     threshold: Option<f32>,
@@ -81,7 +86,7 @@ impl Annotated<'_> {
             });
         }
         text.push_str(&self.text[copied..]);
-        Rewritten { text, edits, original_length: self.text.len() }
+        Rewritten::new(self.text, text, edits)
     }
 }
 

@@ -3,10 +3,9 @@
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, JoinHandle};
 
-use anyhow::Result;
 use coref_corpus::Record;
 
-use crate::input::Records;
+use crate::input::{Item, Items};
 
 /// The slots of the queue, and the most in a batch.
 const SLOTS: usize = 1024;
@@ -14,28 +13,22 @@ const SLOTS: usize = 1024;
 const SLOT_BYTES: usize = 4096;
 
 pub struct Batches {
-    queue: Receiver<Option<Box<Record>>>,
-    reader: JoinHandle<Result<()>>,
+    queue: Receiver<Option<Box<Item>>>,
+    reader: Option<JoinHandle<()>>,
 }
 
 impl Batches {
-    pub fn new(mut records: Records) -> Self {
+    pub fn new(items: Items) -> Self {
         let (sender, queue) = sync_channel(SLOTS);
         let reader = thread::spawn(move || {
-            let slots = (&mut records).flat_map(|record| {
-                let padding = size(&record) / SLOT_BYTES;
-                std::iter::once(Some(Box::new(record))).chain(std::iter::repeat_n(None, padding))
+            let slots = items.flat_map(|item| {
+                let padding = item.as_ref().map_or(0, size) / SLOT_BYTES;
+                std::iter::once(Some(Box::new(item))).chain(std::iter::repeat_n(None, padding))
             });
             // An error means that the other end has stopped, for a reason that it reports.
             let _ = slots.into_iter().try_for_each(|slot| sender.send(slot));
-            records.finish()
         });
-        Self { queue, reader }
-    }
-
-    /// Fails if any record was bad. Call it after the last batch.
-    pub fn finish(self) -> Result<()> {
-        self.reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        Self { queue, reader: Some(reader) }
     }
 }
 
@@ -46,15 +39,19 @@ fn size(record: &Record) -> usize {
 }
 
 impl Iterator for Batches {
-    type Item = Vec<Record>;
+    type Item = Vec<Item>;
 
-    fn next(&mut self) -> Option<Vec<Record>> {
-        let first = self.queue.iter().flatten().next()?;
+    fn next(&mut self) -> Option<Vec<Item>> {
+        let Some(first) = self.queue.iter().flatten().next() else {
+            // A reader that died must not pass for the end of the input.
+            self.reader.take()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            return None;
+        };
         Some(
             [first]
                 .into_iter()
                 .chain(self.queue.try_iter().take(SLOTS).flatten())
-                .map(|record| *record)
+                .map(|item| *item)
                 .collect(),
         )
     }

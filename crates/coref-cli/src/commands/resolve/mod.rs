@@ -1,19 +1,25 @@
 //! `coref resolve`
 
 mod batches;
-mod sink;
+mod mirror;
+mod outcomes;
+mod target;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
-use coref::RewriteOptions;
+use coref::records::{InputOptions, ResultWriter};
+use coref::{ErrorKind, RewriteOptions};
+use coref_corpus::Format;
 
 use self::batches::Batches;
-use self::sink::{Sink, Target};
-use crate::input::{InputArgs, input};
+use self::mirror::Mirror;
+use self::outcomes::Outcome;
+use self::target::To;
+use crate::input::InputArgs;
 use crate::model::{ModelArgs, probability};
-use crate::output::OutputArgs;
+use crate::output::{Output, OutputArgs};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -24,11 +30,27 @@ pub struct Args {
 
     /// What to write [default: text]
     #[arg(long, value_enum, value_name = "FORMAT")]
-    to: Option<Target>,
+    to: Option<To>,
 
     /// Read raw text as Markdown, as a .md file always is
     #[arg(long)]
     markdown: bool,
+
+    /// Read raw text as a dialogue, in lines of `Name: words`
+    #[arg(long)]
+    transcript: bool,
+
+    /// Take each JSON line's own `mentions` and `entities` as given
+    #[arg(long)]
+    given_mentions: bool,
+
+    /// Where a bad document is reported
+    #[arg(long, value_enum, default_value = "stderr", value_name = "WHERE")]
+    errors: Errors,
+
+    /// Write a file for each input under this folder, in the input's relative place
+    #[arg(long, value_name = "DIR", conflicts_with = "out", requires = "inputs")]
+    out_dir: Option<PathBuf>,
 
     #[command(flatten)]
     input: InputArgs,
@@ -41,6 +63,14 @@ pub struct Args {
 
     #[command(flatten)]
     model: ModelArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Errors {
+    /// As a message on standard error
+    Stderr,
+    /// As a line of {"id", "error"} in place of its result
+    Inline,
 }
 
 #[derive(clap::Args)]
@@ -63,58 +93,128 @@ impl RewriteArgs {
 }
 
 impl Args {
-    /// Warns of options that suggest another `--to`.
-    fn warn(&self) {
-        let named = self.output.extension().and_then(|name| Target::from_str(name, true).ok());
-        if self.to.is_none() && named.is_some_and(|target| target != Target::Text) {
+    fn to(&self) -> To {
+        self.to.unwrap_or(To::Text)
+    }
+
+    fn input_options(&self) -> InputOptions {
+        let mut options = InputOptions::default();
+        options.markdown = self.markdown;
+        options.transcript = self.transcript;
+        options.given_mentions = self.given_mentions;
+        options
+    }
+
+    /// Refuses options that cannot work together, and warns of those that suggest another `--to`.
+    fn check(&self) {
+        let has_lines = matches!(self.to(), To::Json | To::Jsonlines | To::Resolved);
+        if self.errors == Errors::Inline && !has_lines {
+            report::bad_usage("--errors inline needs --to json, jsonlines or resolved");
+        }
+        if self.out_dir.is_some() && self.inputs.iter().any(|input| input.as_os_str() == "-") {
+            report::bad_usage("--out-dir needs files or folders, and not standard input");
+        }
+        let named = self.output.extension().and_then(|name| To::from_str(name, true).ok());
+        if self.to.is_none() && named.is_some_and(|to| to != To::Text) {
             report::warnings(["--out gets clusters as text, whatever its name; choose with --to"]);
         }
-        if self.to != Some(Target::Resolved) && self.rewrite.options() != RewriteOptions::default()
-        {
+        if self.to() != To::Resolved && self.rewrite.options() != RewriteOptions::default() {
             report::warnings(["the --rewrite options change only --to resolved"]);
         }
     }
-}
 
-pub fn run(args: Args) -> Result<()> {
-    args.warn();
-    let mut batches = Batches::new(args.input.records(&args.inputs)?);
-    let (mut output, resolver) = (args.output.create()?, args.model.resolver()?);
-    let mut sink = Sink::new(&mut output, args.to.unwrap_or(Target::Text), args.rewrite.options())?;
-    let (mut has_failed, mut has_written) = (false, false);
-    for batch in &mut batches {
-        let results =
-            resolver.resolve_batch(batch.iter().map(|record| input(record, args.markdown)));
-        for (record, result) in batch.into_iter().zip(results) {
-            let place = record.location().map(ToString::to_string).unwrap_or_default();
-            match result.map_err(anyhow::Error::from).and_then(|found| sink.write(record, &found)) {
-                Ok(()) => has_written = true,
-                Err(failure)
-                    if report::io_kind(&failure)
-                        .is_some_and(|kind| kind != std::io::ErrorKind::InvalidInput) =>
-                {
-                    return Err(failure);
+    /// Fills one output, and tells whether every document was good.
+    fn write(&self, mut output: Output, outcomes: impl Iterator<Item = Outcome>) -> Result<bool> {
+        let mut writer =
+            ResultWriter::new(&mut output, self.to().target(), self.rewrite.options())?;
+        let (mut has_failed, mut has_written) = (false, false);
+        for Outcome { json_id, result, .. } in outcomes {
+            let failure = match result.map(|(record, found)| writer.write(record, &found)) {
+                Ok(Ok(warnings)) => {
+                    report::warnings(warnings);
+                    has_written = true;
+                    continue;
                 }
-                Err(failure) => {
-                    report::error(if failure.is::<coref_corpus::Error>() {
-                        failure
-                    } else {
-                        anyhow!("{place}: {failure}")
-                    });
-                    has_failed = true;
+                Ok(Err(error)) if error.kind() == ErrorKind::Output => bail!(error),
+                Ok(Err(error)) => error.to_string(),
+                Err(failure) => failure,
+            };
+            has_failed = true;
+            match self.errors {
+                Errors::Stderr => report::error(failure),
+                Errors::Inline => {
+                    writer.write_error(json_id.as_deref(), failure)?;
+                    has_written = true;
                 }
             }
         }
+        writer.finish()?;
+        // The good documents' results are kept, but never in place of the only copy of the bad ones.
+        if has_failed && (!has_written || output.replaces_any(&self.inputs)) {
+            output.discard();
+        } else {
+            output.finish()?;
+        }
+        Ok(!has_failed)
     }
-    sink.finish()?;
-    has_failed |= batches.finish().is_err();
-    // The good documents' results are kept, but never in place of the only copy of the bad ones.
-    if has_failed && (!has_written || args.output.replaces_any(&args.inputs)) {
-        output.discard();
-    } else {
-        output.finish()?;
+
+    /// Fills an output for each input file. One that cannot be made costs only its own results.
+    fn write_each(&self, mirror: &Mirror, outcomes: impl Iterator<Item = Outcome>) -> Result<bool> {
+        let (mut outcomes, mut is_whole) = (outcomes.peekable(), true);
+        while let Some(first) = outcomes.next() {
+            let file = first.file.clone();
+            if let (Err(failure), false) = (&first.result, file.is_file()) {
+                report::error(failure);
+                is_whole = false;
+                continue;
+            }
+            let output = self.create_for(mirror, &file);
+            let rest = std::iter::from_fn(|| outcomes.next_if(|outcome| outcome.file == file));
+            is_whole &= match output {
+                Ok(output) => self.write(output, [first].into_iter().chain(rest))?,
+                Err(failure) => {
+                    report::failure(&failure);
+                    rest.for_each(drop);
+                    false
+                }
+            };
+        }
+        Ok(is_whole)
     }
-    if has_failed {
+
+    fn create_for(&self, mirror: &Mirror, file: &Path) -> Result<Output> {
+        let format = self.input.format().or(Format::from_path(file));
+        let is_raw = matches!(format, None | Some(Format::Text | Format::JsonLines));
+        let path = mirror.path(file, self.to(), self.to() == To::Resolved && is_raw)?;
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder).context(folder.display().to_string())?;
+        }
+        self.output.create_at(&path)
+    }
+}
+
+enum Destination {
+    One(Output),
+    Each(Mirror),
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.check();
+    let batches = Batches::new(args.input.items(&args.inputs)?);
+    let destination = match &args.out_dir {
+        Some(folder) if folder.is_file() => {
+            bail!("{}: it is a file, and --out-dir needs a folder", folder.display())
+        }
+        Some(folder) => Destination::Each(Mirror::new(&args.inputs, folder)?),
+        None => Destination::One(args.output.create()?),
+    };
+    let (resolver, options) = (args.model.resolver()?, args.input_options());
+    let outcomes = batches.flat_map(|batch| outcomes::resolve(&resolver, options, batch));
+    let is_whole = match destination {
+        Destination::One(output) => args.write(output, outcomes)?,
+        Destination::Each(mirror) => args.write_each(&mirror, outcomes)?,
+    };
+    if !is_whole {
         bail!(report::AlreadyReported);
     }
     Ok(())
