@@ -56,6 +56,13 @@ pub(super) fn rows(
             cell.push(label + if bracket.closes { ")" } else { "" });
         }
         cell.reverse();
+        if from != to {
+            // CorefUD gives one-word mentions a fixed place, which OntoGUM does not keep to.
+            let any_stays_open = cell.iter().any(|bracket| !bracket.ends_with(')'));
+            cell.sort_by_key(|bracket| {
+                (bracket.starts_with('(') && bracket.ends_with(')')) == any_stays_open
+            });
+        }
         let item = |item: &str| match item.split_once('=') {
             Some((ENTITY, _)) => format!("{ENTITY}={}", cell.concat()),
             Some((name, links)) if ENTITY_LINKS.contains(&name) => {

@@ -75,6 +75,13 @@ fn one_declaration_fits_all_in_any_order() {
 }
 
 #[test]
+fn brackets_under_a_new_declaration_take_the_validators_order() {
+    let loose = "# global.Entity = GRP\n1 a Entity=(1)(2\n2 b Entity=2)(3)";
+    let (text, _) = write(&files("in", &[loose, RICH]), Conllu);
+    assert_eq!(miscs(&text)[..2], ["Entity=(e2--2(e1--1)", "Entity=(e3--1)e2)"]);
+}
+
+#[test]
 fn a_declaration_that_all_share_is_kept() {
     let (text, _) = write(&files("in", &[RICH, RICH]), Conllu);
     assert_eq!(text, conllu(&format!("{RICH}\n")).repeat(2));
