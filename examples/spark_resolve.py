@@ -1,36 +1,37 @@
-"""Runs `coref resolve` over a JSON Lines or Parquet data set, with one process a partition."""
+"""Resolves a JSON Lines or Parquet data set on a Spark cluster, with the `coref` package."""
 
 import argparse
 import json
-import re
-import subprocess
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from queue import SimpleQueue
-from threading import Thread
-from typing import IO, Any, NamedTuple, NoReturn, Self
+from functools import partial
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as sql
 
-STATUS, CAUSE, FILE, ANSWER = "coref_status", "coref_cause", "coref_file", "coref_answer"
-CLUSTERS_TYPE = """array<struct<
-    mentions: array<struct<text: string, start: int, end: int, score: double, span: array<int>,
-                           kind: string, sentence: int, antecedent: int>>,
-    representative: int, name: string>>"""
+import coref
 
-# Only these reach coref, because others, such as --out, would change what its pipes carry.
-VALUE_OPTIONS = "model encoder threads threshold refine-margin refine-size refine-function".split()
-FLAG_OPTIONS = ["refine", "markdown"]
+STATUS, CAUSE, FILE, ANSWER = "coref_status", "coref_cause", "coref_file", "coref_answer"
+# For each `--to`, the keys that become columns of Parquet output.
+COLUMN_TYPES = {
+    "json": {
+        "clusters": """array<struct<
+            mentions: array<struct<text: string, start: int, end: int, score: double,
+                span: array<int>, kind: string, sentence: int, antecedent: int, turn: int>>,
+            representative: int, name: string, type: string, aliases: array<string>>>"""
+    },
+    "resolved": {
+        "resolved": "string",
+        "edits": """array<struct<start: int, end: int, text: string, score: double,
+            probability: double, turn: int>>""",
+    },
+}
+LINE_OPTIONS = "to markdown transcript given_mentions rewrite_threshold rewrite_nominals".split()
 
 BATCH_LIMITS = {"maxRecordsPerBatch": "1024", "maxBytesPerBatch": "16m"}
-MAX_LINE_BYTES = 256 << 20
 BLANK_LINE = r"(?U)\A\uFEFF*+\s*+\z"
-OBJECT_START = re.compile(rb"(?:\xef\xbb\xbf)*[ \t\r]*\{")
-LINE_ERROR = re.compile(r"error: <stdin>:(\d+): (.*)")
 
 
 class Answer(NamedTuple):
@@ -40,150 +41,61 @@ class Answer(NamedTuple):
     cause: str | None = None
 
 
-class CorefFailed(Exception):
-    """A failure that is no record's fault."""
+def answers_to_lines(
+    resolver: coref.Resolver, lines: Sequence[bytes], options: dict[str, Any]
+) -> list[Answer]:
+    outcomes = resolver.resolve_lines(lines, **options)
+    return [Answer(each) if isinstance(each, str) else Answer(cause=str(each)) for each in outcomes]
 
 
-class Coref:
-    """A running `coref resolve`, which answers each line with a result or with an error."""
-
-    def __init__(self, command: Sequence[str]) -> None:
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
-        assert self.process.stdin and self.process.stdout and self.process.stderr
-        self.stdin, self.stdout = self.process.stdin, self.process.stdout
-        self.lines_sent = 0
-        self.has_refused_a_line = False
-        self.has_failed = False
-        self.last_messages: deque[str] = deque(maxlen=20)
-        self.open_pipes = {self.process.stdout, self.process.stderr}
-        self.received: SimpleQueue[tuple[IO[bytes], bytes | None]] = SimpleQueue()
-        # Both pipes are always being drained, so a write to coref cannot wait for ever.
-        for output in self.open_pipes:
-            Thread(target=self._drain, args=[output], daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        try:
-            if failure is None:
-                self._wait()
-                # Bad records and a missing model both exit with 1; only the messages differ.
-                if self.has_failed or self.process.returncode != int(self.has_refused_a_line):
-                    self._fail()
-        finally:
-            self.process.kill()
-            self.process.wait()
-            with suppress(BrokenPipeError):
-                self.stdin.close()
-
-    def resolve(self, lines: Sequence[bytes]) -> list[Answer]:
-        """An answer for each line, in order."""
-        refusals = [refusal(line) for line in lines]
-        sendable = [line for line, cause in zip(lines, refusals, strict=True) if not cause]
-        answers = self._exchange(sendable)
-        return [Answer(cause=cause) if cause else next(answers) for cause in refusals]
-
-    def _exchange(self, lines: Sequence[bytes]) -> Iterator[Answer]:
-        # If coref has died, its messages say why, and they are read below.
-        with suppress(BrokenPipeError):
-            self.stdin.writelines(line + b"\n" for line in lines)
-            self.stdin.flush()
-        numbered = list(enumerate(lines, self.lines_sent + 1))
-        self.lines_sent += len(lines)
-
-        # Results have no line number, so they are matched only once every error is in.
-        results: deque[str] = deque()
-        causes: dict[int, str] = {}
-        while len(results) + len(causes) < len(lines):
-            if self.stdout not in self.open_pipes:
-                self._fail()
-            self._receive(results, causes)
-        return (
-            Answer(cause=causes[number])
-            if number in causes
-            else Answer(result=without_invented_id(results.popleft(), line, number))
-            for number, line in numbered
-        )
-
-    def _drain(self, output: IO[bytes]) -> None:
-        try:
-            with output:
-                for line in output:
-                    self.received.put((output, line))
-        finally:
-            self.received.put((output, None))
-
-    def _receive(self, results: deque[str], causes: dict[int, str]) -> None:
-        output, line = self.received.get()
-        if line is None:
-            self.open_pipes.remove(output)
-        elif output is self.stdout:
-            # A crash can cut a result short.
-            if line.endswith(b"\n"):
-                results.append(line[:-1].decode())
-        elif error := LINE_ERROR.match(message := line.decode(errors="replace").rstrip()):
-            causes[int(error[1])] = error[2]
-            self.has_refused_a_line = True
-        else:
-            self.has_failed |= message.startswith("error:")
-            self.last_messages.append(message)
-            print(f"coref: {message}", file=sys.stderr)
-
-    def _wait(self) -> None:
-        with suppress(BrokenPipeError):
-            self.stdin.close()
-        while self.open_pipes:
-            self._receive(deque(), {})
-        self.process.wait()
-
-    def _fail(self) -> NoReturn:
-        self._wait()
-        summary = f"coref failed, with exit code {self.process.returncode}"
-        raise CorefFailed("\n".join([summary, *self.last_messages]))
-
-
-def refusal(line: bytes) -> str | None:
-    """Why a line must not be sent: coref might skip it, unzip it or stop reading at it."""
-    if len(line) >= MAX_LINE_BYTES:
-        return f"the line is larger than the limit of {MAX_LINE_BYTES >> 20} MiB"
-    if not OBJECT_START.match(line):
-        return "the line is not one JSON object: it does not start with `{`"
-    return None
-
-
-def without_invented_id(result: str, line: bytes, number: int) -> str:
-    """coref names a line that has no id by its number, which depends on the partitioning."""
-    invented = f'"-:{number}"'
-    if result.startswith(f'{{"id":{invented}') and invented.encode() not in line:
-        return result.replace(invented, "null", 1)
-    return result
-
-
-def clusters_of_texts(coref: Coref, texts: Sequence[bytes | None]) -> list[Answer]:
-    def request(text: bytes) -> bytes:
+def answers_to_texts(
+    resolver: coref.Resolver, texts: Sequence[bytes | None], options: dict[str, Any]
+) -> list[Answer]:
+    def line(text: bytes) -> bytes:
         # Bytes that are not UTF-8 go through unchanged, for coref to refuse.
         record = {"text": text.decode(errors="surrogateescape")}
         return json.dumps(record, ensure_ascii=False).encode(errors="surrogateescape")
 
-    answers = (
-        Answer(json.dumps(json.loads(answer.result)["clusters"])) if answer.result else answer
-        for answer in coref.resolve([request(text) for text in texts if text is not None])
-    )
+    lines = [line(text) for text in texts if text is not None]
+    answers = iter(answers_to_lines(resolver, lines, options))
     return [Answer(cause="the text is null") if text is None else next(answers) for text in texts]
 
 
+def resolver_maker(spark: SparkSession, args: argparse.Namespace) -> Callable[[], coref.Resolver]:
+    """Each task makes its own, so the driver needs no copy of the model."""
+    refinement = {
+        "margin": args.refine_margin,
+        "max_size": args.refine_size,
+        "aggregate": args.refine_function,
+    }
+    chosen = {key: value for key, value in refinement.items() if value is not None}
+    return partial(
+        coref.Resolver,
+        args.model,
+        encoder=args.encoder,
+        # coref's own default would give every task all of the machine's cores.
+        threads=args.threads or int(spark.conf.get("spark.task.cpus", "1") or 1),
+        threshold=args.threshold,
+        singletons=args.singletons,
+        refine=chosen or args.refine,
+    )
+
+
 def answer_column(
-    values: Column, command: Sequence[str], resolve: Callable[[Coref, list[Any]], list[Answer]]
+    values: Column,
+    spark: SparkSession,
+    args: argparse.Namespace,
+    answer: Callable[..., list[Answer]],
 ) -> Column:
     """Only `values` go to Python. Other columns stay in the JVM, so no conversion alters them."""
+    make_resolver = resolver_maker(spark, args)
+    options = {name: getattr(args, name) for name in LINE_OPTIONS}
 
     def resolve_partition(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
         answer_type = pa.struct([(field, pa.string()) for field in Answer._fields])
-        with Coref(command) as coref:
-            for batch in batches:
-                yield pa.array(resolve(coref, batch.to_pylist()), answer_type)
+        resolver = make_resolver()
+        for batch in batches:
+            yield pa.array(answer(resolver, batch.to_pylist(), options), answer_type)
 
     # PySpark's type stubs lack this function.
     arrow_udf = sql.arrow_udf  # type: ignore[attr-defined, unused-ignore]
@@ -213,9 +125,7 @@ def resolve_jsonlines(spark: SparkSession, args: argparse.Namespace) -> DataFram
         sql.make_valid_utf8(value).alias("line"),
         sql.when(~sql.is_valid_utf8(value), value.cast("binary")).alias("line_base64"),
     )
-    lines = lines.withColumn(
-        ANSWER, answer_column(value, coref_command(spark, args), Coref.resolve)
-    )
+    lines = lines.withColumn(ANSWER, answer_column(value, spark, args, answers_to_lines))
     return lines.select(sql.coalesce(answer.result, sql.to_json(bad_record)), status_column())
 
 
@@ -226,24 +136,16 @@ def resolve_parquet(spark: SparkSession, args: argparse.Namespace) -> DataFrame:
         raise SystemExit(f"error: {args.input} has no string column `{args.text_column}`")
     text, answer = sql.col("`" + args.text_column.replace("`", "``") + "`"), sql.col(ANSWER)
     rows = with_file(rows, args.partitions)
-    rows = rows.withColumn(
-        ANSWER, answer_column(text, coref_command(spark, args), clusters_of_texts)
-    )
-    added = {
-        "clusters": sql.from_json(answer.result, CLUSTERS_TYPE, {"mode": "FAILFAST"}),
+    rows = rows.withColumn(ANSWER, answer_column(text, spark, args, answers_to_texts))
+    types = COLUMN_TYPES[args.to]
+    schema = ", ".join(f"{key} {kind}" for key, kind in types.items())
+    result = sql.from_json(answer.result, schema, {"mode": "FAILFAST"})
+    added = {key: result[key] for key in types} | {
         CAUSE: answer.cause,
         FILE: sql.when(answer.cause.isNotNull(), sql.col(FILE)),
         STATUS: status_column(),
     }
     return rows.withColumns(added).drop(ANSWER)
-
-
-def coref_command(spark: SparkSession, args: argparse.Namespace) -> list[str]:
-    # coref's own default would give every task all of the machine's cores.
-    given = vars(args) | {"threads": args.threads or spark.conf.get("spark.task.cpus", "1")}
-    command = [args.coref, "resolve", "--from", "jsonlines", "--to", "json"]
-    command += [f"--{name}={given[name]}" for name in VALUE_OPTIONS if given[name] is not None]
-    return command + [f"--{name}" for name in FLAG_OPTIONS if given[name]]
 
 
 def run(spark: SparkSession, args: argparse.Namespace) -> dict[str, int]:
@@ -268,13 +170,23 @@ def parse_arguments(arguments: Sequence[str] | None = None) -> argparse.Namespac
     parser.add_argument("--format", choices=["jsonlines", "parquet"], default="jsonlines")
     parser.add_argument("--text-column", default="text", metavar="NAME", help="of Parquet input")
     parser.add_argument("--partitions", type=int, metavar="N", help="shuffle the input into N")
-    parser.add_argument("--coref", default="coref", metavar="PATH", help="the executors' binary")
-    passed_on = parser.add_argument_group("options of `coref resolve`")
-    for name in VALUE_OPTIONS:
-        passed_on.add_argument(f"--{name}", dest=name, metavar="VALUE")
-    for name in FLAG_OPTIONS:
-        passed_on.add_argument(f"--{name}", action="store_true")
-    return parser.parse_args(arguments)
+    parser.add_argument("--coref", help=argparse.SUPPRESS)
+    option = parser.add_argument_group("as for `coref resolve`").add_argument
+    option("--to", choices=list(COLUMN_TYPES), default="json")
+    option("--model", default="small", metavar="NAME|DIR")
+    option("--encoder", metavar="DIR")
+    option("--threads", type=int, metavar="N")
+    option("--threshold", type=float, default=0.0, metavar="P")
+    option("--rewrite-threshold", type=float, metavar="P")
+    option("--refine-margin", type=float, metavar="SCORE")
+    option("--refine-size", type=int, metavar="N")
+    option("--refine-function", choices=["mean", "min"])
+    for flag in "refine singletons markdown transcript given-mentions rewrite-nominals".split():
+        option(f"--{flag}", action="store_true")
+    args = parser.parse_args(arguments)
+    if args.coref:
+        print("warning: --coref is not used; executors need the coref package", file=sys.stderr)
+    return args
 
 
 def main() -> None:

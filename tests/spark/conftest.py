@@ -2,12 +2,9 @@ import signal
 
 import pytest
 from cluster import Cluster
-from records import COREF
 
 
 def pytest_configure():
-    if not COREF.is_file():
-        raise pytest.UsageError(f"{COREF} is missing; build it, or set COREF_BIN")
     # Fixtures are torn down after Ctrl-C, and now after `kill` too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 

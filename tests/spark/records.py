@@ -1,15 +1,13 @@
 """The tests' input, what a single process makes of it, and readers of the job's output."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 JOB = ROOT / "examples/spark_resolve.py"
-COREF = Path(os.environ.get("COREF_BIN", ROOT / "target/debug/coref")).resolve()
-RESOLVE = [str(COREF), "resolve", "--from", "jsonlines", "--to", "json", "--threads", "1"]
+RESOLVE = [sys.executable, "-m", "coref", "resolve", "--from", "jsonlines", "--threads", "1"]
 
 TEXTS = [
     "Maria lost her keys. She found them later.",
@@ -26,8 +24,9 @@ def good_lines(count):
     return [json.dumps(record, ensure_ascii=False).encode() for record in records]
 
 
-def single_process(lines, *options):
-    done = subprocess.run([*RESOLVE, *options], input=b"\n".join(lines), capture_output=True)
+def single_process(lines, *options, to="json"):
+    command = [*RESOLVE, "--to", to, *options]
+    done = subprocess.run(command, input=b"\n".join(lines), capture_output=True)
     assert done.stdout, done.stderr
     return done.stdout.splitlines()
 
@@ -35,9 +34,3 @@ def single_process(lines, *options):
 def written_lines(output, status):
     files = (output / f"coref_status={status}").glob("part-*")
     return sorted(line for file in files for line in file.read_bytes().split(b"\n")[:-1])
-
-
-def python_program(path, source):
-    path.write_text(f"#!{sys.executable}\n{source}")
-    path.chmod(0o755)
-    return path

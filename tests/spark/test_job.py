@@ -17,12 +17,10 @@ from pyspark import SparkContext
 from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 from records import (
-    COREF,
     JOB,
     ROOT,
     TEXTS,
     good_lines,
-    python_program,
     single_process,
     written_lines,
 )
@@ -65,7 +63,7 @@ def output(tmp_path):
 @pytest.fixture
 def run(spark, source, output):
     def run(*options):
-        arguments = map(str, [source, output, "--coref", COREF, *options])
+        arguments = map(str, [source, output, *options])
         return spark_resolve.run(spark, spark_resolve.parse_arguments(list(arguments)))
 
     return run
@@ -115,6 +113,8 @@ def test_parquet_equals_a_single_process_and_keeps_its_columns(run, source, outp
     assert counts == {"resolved": len(TEXTS), "bad": 2}
     resolved = pq.read_table(output / "coref_status=resolved").sort_by("id")
     expected = [json.loads(line)["clusters"] for line in single_process(good_lines(len(TEXTS)))]
+    for cluster in (cluster for clusters in expected for cluster in clusters):
+        cluster["mentions"] = [mention | {"turn": None} for mention in cluster["mentions"]]
     assert resolved["clusters"].to_pylist() == expected
     assert resolved.select(list(columns)).to_pylist() == table[: len(TEXTS)].to_pylist()
     assert resolved["late"].to_pylist() == [None] * 3 + [True] * 3
@@ -125,35 +125,34 @@ def test_parquet_equals_a_single_process_and_keeps_its_columns(run, source, outp
     assert all(file.endswith("/b.parquet") for file in bad["coref_file"].to_pylist())
 
 
-def test_a_partition_of_many_batches_has_one_process_with_the_options(run, source, output):
-    starts = source.parent / "starts"
-    wrapper = python_program(
-        source.parent / "coref",
-        "import os, sys\n"
-        f"with open({str(starts)!r}, 'a') as log: print(*sys.argv[1:], file=log)\n"
-        f"os.execv({str(COREF)!r}, sys.argv)",
-    )
+def test_parquet_can_get_the_rewritten_text_and_its_edits(run, source, output):
+    pq.write_table(pa.table({"text": TEXTS[:1]}), source / "a.parquet")
+
+    run("--format", "parquet", "--to", "resolved", "--rewrite-threshold", 0)
+
+    [row] = pq.read_table(output / "coref_status=resolved").to_pylist()
+    line = json.loads(*single_process(good_lines(1), "--rewrite-threshold=0", to="resolved"))
+    assert row["resolved"] == line["resolved"] != TEXTS[0]
+    assert row["edits"] == [edit | {"turn": None} for edit in line["edits"]]
+
+
+def test_a_partition_of_many_batches_is_resolved_with_the_options(run, source, output):
     lines = good_lines(4) + [b"{"] * 2500 + good_lines(4)
     (source / "a.jsonl").write_bytes(b"\n".join(lines))
     model = source.parent / "model"
     for crate in ["small", "words"]:
         shutil.copytree(ROOT / f"crates/coref-weights-{crate}/data", model, dirs_exist_ok=True)
-    options = [f"--model={model}", "--threshold=0.9", "--refine"]
+    options = [f"--model={model}", "--threshold=0.9", "--refine", "--singletons"]
 
-    assert run("--coref", wrapper, *options) == {"resolved": 8, "bad": 2500}
+    assert run(*options) == {"resolved": 8, "bad": 2500}
 
     assert written_lines(output, "resolved") == sorted(single_process(lines, *options))
-    [start] = starts.read_text().splitlines()
-    assert all(option in start for option in [*options, "--threads=1"])
 
 
-@pytest.mark.parametrize(
-    "option, message", [("--coref", "FileNotFoundError"), ("--model", "coref failed")]
-)
-def test_a_missing_binary_or_model_fails_the_job(option, message, run, source, output):
+def test_a_missing_model_fails_the_job(run, source, output):
     (source / "a.jsonl").write_bytes(good_lines(1)[0])
-    with pytest.raises(Exception, match=f"(?s){message}.*not-there"):
-        run(option, source / "not-there")
+    with pytest.raises(Exception, match="OSError.*not-there"):
+        run("--model", source / "not-there")
     assert not list(output.glob("coref_status=*")) and not (output / "_SUCCESS").exists()
 
 

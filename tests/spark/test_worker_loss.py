@@ -4,27 +4,40 @@ import json
 import os
 
 from cluster import PATIENCE_SECONDS, wait_for
-from records import COREF, JOB, good_lines, python_program, single_process, written_lines
+from records import JOB, good_lines, single_process, written_lines
 
-# On the victim, the first task runs whole. The second answers one line and then waits.
-STALLING_COREF = """
-import os, signal, subprocess, sys, time
+# On the victim, the first task runs whole. The second resolves a text and then waits.
+STALLING_JOB = """
+import os, signal, time
 from pathlib import Path
 
-folder, command = Path({folder!r}), [{coref!r}, *sys.argv[1:]]
-on_victim = os.getsid(0) == {victim}
-if on_victim and (folder / "ran").exists():
-    subprocess.run(command, input=sys.stdin.buffer.readline())
-    (folder / "pid").write_text(str(os.getpid()))
-    (folder / "pid").rename(folder / "stalled")
-    signal.pause()
-if on_victim:
-    (folder / "ran").touch()
-else:
-    # The other worker must not take every task first.
-    while not (folder / "stalled").exists():
-        time.sleep(0.1)
-os.execv(command[0], command)
+import spark_resolve
+
+folder, real_maker = Path({folder!r}), spark_resolve.resolver_maker
+
+def stall(make_resolver):
+    resolver = make_resolver()
+    on_victim = os.getsid(0) == {victim}
+    if on_victim and (folder / "ran").exists():
+        resolver.resolve("Al hurt his arm.")
+        (folder / "pid").write_text(str(os.getpid()))
+        (folder / "pid").rename(folder / "stalled")
+        while True:
+            signal.pause()
+    if on_victim:
+        (folder / "ran").touch()
+    else:
+        # The other worker must not take every task first.
+        while not (folder / "stalled").exists():
+            time.sleep(0.1)
+    return resolver
+
+def stalling_maker(spark, args):
+    make_resolver = real_maker(spark, args)
+    return lambda: stall(make_resolver)
+
+spark_resolve.resolver_maker = stalling_maker
+spark_resolve.main()
 """
 
 
@@ -35,15 +48,13 @@ def test_the_output_is_the_same_when_a_worker_is_killed(cluster, tmp_path):
     source, output, events = tmp_path / "in.jsonl", tmp_path / "out", tmp_path / "events"
     source.write_bytes(b"\n".join(lines))
     events.mkdir()
-    coref = python_program(
-        tmp_path / "coref",
-        STALLING_COREF.format(folder=str(tmp_path), coref=str(COREF), victim=victim.process.pid),
-    )
+    job = tmp_path / "job.py"
+    job.write_text(STALLING_JOB.format(folder=str(tmp_path), victim=victim.process.pid))
     settings = {"enabled": "true", "dir": events, "compress": "false", "rolling.enabled": "false"}
 
     driver = cluster.submit(
         *(f"--conf=spark.eventLog.{name}={value}" for name, value in settings.items()),
-        *["--files", coref, JOB, source, output, "--coref", "./coref", "--partitions", "4"],
+        *["--py-files", JOB, job, source, output, "--partitions", "4"],
     )
     wait_for((tmp_path / "stalled").exists, driver)
     assert os.getsid(int((tmp_path / "stalled").read_text())) == victim.process.pid

@@ -23,8 +23,13 @@ impl Cancellation {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Whether it has been thrown.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.0.load(Ordering::Relaxed) {
+        if self.is_cancelled() {
             Err(Error::new(ErrorKind::Cancelled, "cancelled"))
         } else {
             Ok(())
