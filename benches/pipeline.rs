@@ -31,7 +31,7 @@ fn spans(c: &mut Criterion) {
             b.iter(|| candidates(&sentences, width))
         });
         group.bench_function(BenchmarkId::new("prune", &size), |b| {
-            b.iter(|| prune(&spans, &scores, words * 3 / 10))
+            b.iter(|| prune(&spans, &scores, words * 3 / 10, None))
         });
     }
 }

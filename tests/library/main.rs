@@ -2,7 +2,9 @@
 
 mod conversation;
 mod devices;
+mod given;
 mod input;
+mod links;
 mod long;
 mod real_data;
 mod results;

@@ -1,9 +1,10 @@
 //! Training and the experiments, end to end on the toy corpus.
 
+mod corpora;
 mod encoders;
 mod experiments;
-mod gradients;
 mod runs;
+mod state;
 mod stored;
 
 use std::ops::ControlFlow;

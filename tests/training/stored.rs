@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use coref::train::Event;
 use coref::train::experiments::{Experiment, Setting, Variant};
+use coref::train::{DataFiles, Event};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -20,14 +20,16 @@ fn version_1() -> (TempDir, Config) {
 }
 
 #[test]
-fn version_1_of_a_model_gives_its_old_answers() {
-    let (copy, _) = version_1();
+fn every_version_of_a_model_gives_its_old_answers() {
+    assert_old_answers(&fixture("stored/version-1"));
+    assert_old_answers(&fixture("stored/version-2"));
+}
+
+fn assert_old_answers(version: &Path) {
     let expected: Value =
-        serde_json::from_slice(&fs::read(copy.path().join("expected.json")).unwrap()).unwrap();
-    let found = open(&copy.path().join("model"))
-        .unwrap()
-        .resolve(expected["text"].as_str().unwrap())
-        .unwrap();
+        serde_json::from_slice(&fs::read(version.join("expected.json")).unwrap()).unwrap();
+    let found =
+        open(&version.join("model")).unwrap().resolve(expected["text"].as_str().unwrap()).unwrap();
     let found: Vec<_> = found.clusters().iter().flat_map(|cluster| cluster.mentions()).collect();
     let expected: Vec<_> = expected["clusters"]
         .as_array()
@@ -60,6 +62,35 @@ fn version_1_of_a_result_and_of_a_checkpoint_need_no_more_training() {
 }
 
 #[test]
+fn version_2_of_a_checkpoint_needs_no_more_training() {
+    let (copy, mut files) = (tempdir().unwrap(), DataFiles::default());
+    copy_folder(&fixture("stored/version-2/model"), copy.path());
+    files.train.push(fixture("corpus"));
+    let config = Config::lee2017().patched(fixture("stored/version-2/training.json")).unwrap();
+    let trainer = Trainer::new(config, files.read(drop).unwrap());
+    let finished = trainer.run(copy.path(), |event| match event {
+        Event::Started { step, steps, .. } if step == steps => ControlFlow::Continue(()),
+        _ => panic!("{event:?}"),
+    });
+    finished.unwrap();
+}
+
+#[test]
+fn a_model_opens_from_its_files_bytes() {
+    let folder = fixture("stored/version-1/model");
+    let from = |names: &[&str]| {
+        let files = names.iter().map(|&name| (name, fs::read(folder.join(name)).unwrap()));
+        Resolver::builder().model(ModelSource::Files(files.collect())).build()
+    };
+    let names = ["config.json", "vocab.txt", "words.safetensors", "weights.safetensors"];
+    let key = documents(&toy_data()).remove(0);
+    let [found, expected] =
+        [from(&names), open(&folder)].map(|r| r.unwrap().resolve(key.clone()).unwrap());
+    assert!(found == expected && !found.clusters().is_empty());
+    assert_fails(from(&names[..3]), &["weights.safetensors"]);
+}
+
+#[test]
 fn any_damage_to_a_model_names_its_file() {
     for name in ["config.json", "weights.safetensors", "words.safetensors", "vocab.txt"] {
         let (copy, _) = version_1();
@@ -79,7 +110,7 @@ fn any_damage_to_a_model_names_its_file() {
 #[test]
 fn newer_unknown_or_unfitting_settings_are_refused() {
     for (from, to, message) in [
-        ("\"format_version\": 1", "\"format_version\": 2", "upgrade coref"),
+        ("\"format_version\": 1", "\"format_version\": 99", "upgrade coref"),
         ("\"max_width\"", "\"widest\"", "widest"),
         ("\"max_width\": 3", "\"max_width\": 0", "spans.max_width"),
     ] {

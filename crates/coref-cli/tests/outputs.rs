@@ -31,10 +31,10 @@ fn edits_count_the_characters_of_the_text_or_of_their_turn() {
     assert!(["score", "probability"].iter().all(|key| edit[key].as_f64().unwrap() > 0.0));
     for key in ["turns", "messages"] {
         let turns =
-            json!([{"role": "user", "content": "Zoë?"}, {"role": "assistant", "content": TEXT}]);
+            json!([{"role": "user", "content": "Voilà!"}, {"role": "assistant", "content": TEXT}]);
         let line = resolved(json!({key: turns}), RESOLVED).json();
         assert_eq!(place(&line["edits"][0]), json!([10, 13, "Mira's", 1]));
-        assert_eq!(line["resolved_turns"], json!(["Zoë?", "Mira sold Mira's bike."]));
+        assert_eq!(line["resolved_turns"], json!(["Voilà!", "Mira sold Mira's bike."]));
     }
 }
 

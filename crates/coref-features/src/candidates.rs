@@ -11,15 +11,22 @@ pub fn candidates(sentences: &[Range<usize>], max_width: usize) -> Vec<Range<usi
     spans
 }
 
-/// The indices, ascending, of the best `keep` spans, skipping any that crosses a better one.
-pub fn prune(spans: &[Range<usize>], scores: &[f32], keep: usize) -> Vec<usize> {
+/// The indices, ascending, of the best `keep` spans, skipping any that crosses a better one or
+/// scores under `least`.
+pub fn prune(
+    spans: &[Range<usize>],
+    scores: &[f32],
+    keep: usize,
+    least: Option<f32>,
+) -> Vec<usize> {
     let words = spans.iter().map(|span| span.end).max().unwrap_or(0);
     // For each gap between words, how far the kept spans that start or end there reach.
     let mut furthest_end = vec![0; words + 1];
     let mut earliest_start = vec![usize::MAX; words + 1];
 
     let better = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-    let mut order: Vec<usize> = (0..spans.len()).collect();
+    let is_low = |span: usize| least.is_some_and(|least| scores[span] < least);
+    let mut order: Vec<usize> = (0..spans.len()).filter(|&span| !is_low(span)).collect();
     let mut rest = &mut order[..];
     let mut kept = Vec::with_capacity(keep);
     // Few spans are ever looked at, so sort them a batch at a time.
@@ -73,7 +80,9 @@ mod tests {
                 }
             }
             expected.sort_unstable();
-            assert_eq!(prune(&spans, &scores, seed), expected);
+            assert_eq!(prune(&spans, &scores, seed, None), expected);
+            expected.retain(|&span| scores[span] >= 90.0);
+            assert_eq!(prune(&spans, &scores, seed, Some(90.0)), expected);
         }
     }
 }

@@ -25,10 +25,10 @@ mod wordpiece;
 
 pub use candidates::{candidates, prune};
 pub use entities::{category_column, entity_column, entity_type};
-pub use gender::Gender;
+pub use gender::{Gender, word_gender};
 pub use pair::{Comparison, PairCategory, distance_bucket};
-pub use passage::{MAX_SENTENCE_WORDS, Passage, windows};
-pub use profile::Profile;
+pub use passage::{MAX_SENTENCE_WORDS, Passage, key, windows};
+pub use profile::{PRONOUN_CLASSES, Profile, anchor_index};
 pub use subwords::{Chunk, MAX_WORD_TOKENS, Subwords};
 pub use surface::SurfaceFeature;
 pub use vectors::{Combination, VectorError, Vectors};

@@ -31,6 +31,8 @@ pub enum PairCategory {
     PersonsAndQuotation,
     /// The gender that each span's words give it, and whether each is a pronoun.
     Genders,
+    /// Whether one span names the other's speaker or another one, and the other's grammatical person.
+    NamedSpeaker,
 }
 
 const PRONOUN_CLASSES: u32 = 9;
@@ -60,6 +62,7 @@ impl PairCategory {
             Self::PronounsAndSpeaker => (PRONOUN_CLASSES * PRONOUN_CLASSES * 3) as usize,
             Self::PersonsAndQuotation => 5 * 5 * 5,
             Self::Genders => 6 * 6,
+            Self::NamedSpeaker => 1 + 2 * 2 * 5,
         }
     }
 
@@ -78,6 +81,14 @@ impl PairCategory {
                     2 * (span.gender.sign + 1) as u32 + u32::from(span.pronoun.is_some())
                 };
                 6 * class(later) + class(earlier)
+            }
+            Self::NamedSpeaker => {
+                let class = |name: &Profile, other: &Profile| {
+                    let is_own = name.named_speaker? == other.speaker?;
+                    Some(5 * u32::from(is_own) + pronoun_number(other).min(4))
+                };
+                let backward = class(earlier, later).map(|class| 1 + class);
+                backward.or(class(later, earlier).map(|class| 11 + class)).unwrap_or(0)
             }
             Self::SameSpeaker => u32::from(later.speaker == earlier.speaker),
             Self::PronounsAndSpeaker => {

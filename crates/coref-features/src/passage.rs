@@ -3,7 +3,8 @@ use std::hash::Hasher;
 use std::ops::Range;
 
 use coref_core::Document;
-use coref_core::english::normalize;
+use coref_core::english::{normalize, pronoun_class};
+use fnv::FnvHashMap;
 
 /// A longer sentence is read in pieces, which bounds the work on text with no sentence ends.
 pub const MAX_SENTENCE_WORDS: usize = 256;
@@ -12,7 +13,7 @@ pub const MAX_SENTENCE_WORDS: usize = 256;
 const MAX_WORD_CHARS: usize = 64;
 
 /// A hash that is the same on every machine and in every release.
-pub(crate) fn key(text: &str) -> u64 {
+pub fn key(text: &str) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(text.as_bytes());
     hasher.finish()
@@ -24,6 +25,8 @@ pub struct Passage<'a> {
     range: Range<usize>,
     sentences: Vec<Range<usize>>,
     pub(crate) words: Vec<Word<'a>>,
+    /// For the hash of each word of a speaker's name, that of the name, unless two speakers share it.
+    pub(crate) speaker_names: FnvHashMap<u64, Option<u64>>,
 }
 
 pub(crate) struct Word<'a> {
@@ -70,7 +73,8 @@ impl<'a> Passage<'a> {
                 words.push(word);
             }
         }
-        Self { document, range, sentences, words }
+        let speaker_names = speaker_names(document, range.clone());
+        Self { document, range, sentences, words, speaker_names }
     }
 
     /// The document that this is part of.
@@ -88,6 +92,18 @@ impl<'a> Passage<'a> {
         &self.sentences
     }
 
+    /// Neighbouring sentences, joined as long as they come to at most `words` words.
+    pub fn runs(&self, words: usize) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for sentence in &self.sentences {
+            match runs.last_mut() {
+                Some(run) if sentence.end - run.start <= words => run.end = sentence.end,
+                _ => runs.push(sentence.clone()),
+            }
+        }
+        runs
+    }
+
     /// The normalised words.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
         self.words.iter().map(|word| &*word.text)
@@ -97,6 +113,22 @@ impl<'a> Passage<'a> {
     pub fn column(&self, name: &str) -> Option<&'a [String]> {
         self.document.column(name).map(|values| &values[self.range()])
     }
+}
+
+fn speaker_names(document: &Document, range: Range<usize>) -> FnvHashMap<u64, Option<u64>> {
+    const MAX_NAME_WORDS: usize = 8;
+    let mut speakers: Vec<&str> = range.filter_map(|word| document.speaker(word)).collect();
+    speakers.dedup_by(|a, b| std::ptr::eq(*a, *b));
+    let mut names = FnvHashMap::default();
+    for speaker in speakers {
+        let (name, words) = (Some(key(speaker)), speaker.split(|c: char| !c.is_alphabetic()));
+        let words = words.filter(|word| word.len() > 1 && pronoun_class(word).is_none());
+        for word in words.take(MAX_NAME_WORDS) {
+            let known = names.entry(key(&word.to_lowercase())).or_insert(name);
+            *known = known.filter(|_| *known == name);
+        }
+    }
+    names
 }
 
 /// The sentences within `range` with their indices, a long one as several even pieces.

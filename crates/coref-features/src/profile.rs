@@ -6,6 +6,14 @@ use coref_core::english::{PronounClass, head_index, pronoun_class};
 use crate::passage::{Passage, Word, key};
 use crate::{Gender, entity_type};
 
+/// The third-person pronouns, in the order of a model's predictions.
+pub const PRONOUN_CLASSES: [PronounClass; 4] = [
+    PronounClass::Masculine,
+    PronounClass::Feminine,
+    PronounClass::Neuter,
+    PronounClass::ThirdPlural,
+];
+
 /// Words that say nothing of which entity is meant, pronouns apart.
 fn is_function_word(word: &str) -> bool {
     matches!(
@@ -35,6 +43,12 @@ fn is_function_word(word: &str) -> bool {
     )
 }
 
+/// The word that spans share if they differ only in their edges: the head, or a coordination's "and".
+pub fn anchor_index(words: &[impl AsRef<str>]) -> usize {
+    let head = head_index(words);
+    words[..head].iter().rposition(|word| matches!(word.as_ref(), "and" | "or")).unwrap_or(head)
+}
+
 /// A word of a span that carries meaning.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ContentWord {
@@ -60,6 +74,12 @@ pub struct Profile {
     pub entity_types: u64,
     /// The document's index of its sentence.
     pub sentence: usize,
+    /// The document's index of its [anchor](anchor_index).
+    pub anchor: usize,
+    /// The hash of the speaker whose name its head is part of.
+    pub named_speaker: Option<u64>,
+    /// Whether all of its content words are part of that name.
+    pub is_speakers_name: bool,
     pub(crate) speaker: Option<u64>,
     pub(crate) quotation: Option<usize>,
     pub(crate) text: u64,
@@ -107,6 +127,8 @@ impl Profile {
         let keys = content.iter().map(|word| word.key).chain(initials).chain(abbreviation);
         let stem =
             head.lower.char_indices().nth(5).map_or(&*head.lower, |(at, _)| &head.lower[..at]);
+        let speaker_of = |word: u64| passage.speaker_names.get(&word).copied().flatten();
+        let named_speaker = speaker_of(head.key);
         Self {
             span,
             ordinal,
@@ -114,6 +136,10 @@ impl Profile {
             gender: Gender::of(words, head_at),
             entity_types: 0,
             sentence: head.sentence,
+            anchor: span.first() + anchor_index(&texts),
+            is_speakers_name: named_speaker.is_some()
+                && content.iter().all(|word| speaker_of(word.key) == named_speaker),
+            named_speaker,
             speaker: passage.document().speaker(span.first()).map(key),
             quotation: head.quotation,
             text: combine(words.iter().map(|word| word.key)),
@@ -138,7 +164,7 @@ impl Profile {
 
     /// Forgets who said it.
     pub fn hide_speaker(&mut self) {
-        self.speaker = None;
+        (self.speaker, self.named_speaker) = (None, None);
     }
 
     /// A hash of its speaker's name, if that is known and the span is not in a quotation.

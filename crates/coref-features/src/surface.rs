@@ -1,7 +1,7 @@
 use fnv::FnvHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::passage::{Passage, Word, key};
+use crate::passage::{self, Passage, key};
 
 /// A class of word that is read off its spelling and its passage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub enum SurfaceFeature {
     Casing,
     /// Whether it stands between double quotes.
     Quotation,
+    /// The whole word in lower case, hashed.
+    Word,
 }
 
 impl SurfaceFeature {
@@ -33,6 +35,7 @@ impl SurfaceFeature {
             Self::Frequency => 7,
             Self::Casing => 4,
             Self::Quotation => 2,
+            Self::Word => 8192,
         }
     }
 
@@ -40,9 +43,10 @@ impl SurfaceFeature {
     #[doc(hidden)]
     pub fn values(self, passage: &Passage<'_>) -> Vec<u32> {
         let words = passage.words.iter();
-        let suffix = |word: &Word<'_>, letters: usize| {
+        let class = |hash: u64| ((hash >> 16) % self.classes() as u64) as u32;
+        let suffix = |word: &passage::Word<'_>, letters: usize| {
             let start = word.lower.char_indices().nth_back(letters - 1).map_or(0, |(at, _)| at);
-            ((key(&word.lower[start..]) >> 16) % self.classes() as u64) as u32
+            class(key(&word.lower[start..]))
         };
         match self {
             Self::Shape => {
@@ -50,6 +54,7 @@ impl SurfaceFeature {
             }
             Self::Suffix3 => words.map(|word| suffix(word, 3)).collect(),
             Self::Suffix2 => words.map(|word| suffix(word, 2)).collect(),
+            Self::Word => words.map(|word| class(word.key)).collect(),
             Self::Frequency => tally(passage, |count, _| count + 1)
                 .map(|count| [2, 3, 4, 6, 10, 20].partition_point(|&least| least <= count) as u32)
                 .collect(),
@@ -65,7 +70,10 @@ impl SurfaceFeature {
 }
 
 /// For each word, the fold over all its occurrences in any case.
-fn tally(passage: &Passage<'_>, fold: impl Fn(u32, &Word<'_>) -> u32) -> impl Iterator<Item = u32> {
+fn tally(
+    passage: &Passage<'_>,
+    fold: impl Fn(u32, &passage::Word<'_>) -> u32,
+) -> impl Iterator<Item = u32> {
     let mut totals = FnvHashMap::default();
     for word in &passage.words {
         let total = totals.entry(word.key).or_insert(0);
@@ -105,7 +113,8 @@ mod tests {
     fn every_value_is_a_class_and_a_name_shows_in_its_casing() {
         let document = Document::new("d", [["Rose", "met", "Rose", ""], ["The", "🙂", "the", "é"]]);
         let passage = Passage::new(&document, 0..8);
-        for feature in [Shape, Suffix3, Suffix2, Frequency, Casing, Quotation] {
+        for feature in [Shape, Suffix3, Suffix2, Frequency, Casing, Quotation, SurfaceFeature::Word]
+        {
             assert!(feature.values(&passage).iter().all(|&v| (v as usize) < feature.classes()));
         }
         assert_eq!(Casing.values(&passage), [2, 1, 2, 0, 1, 0, 1, 1]);

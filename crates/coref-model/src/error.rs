@@ -16,6 +16,14 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
     /// The configuration is not valid, or does not fit the weights or the input.
     #[error("{0}")]
     Invalid(String),
@@ -27,13 +35,17 @@ pub enum Error {
     Index(#[from] coref_wiki::Error),
     /// A tensor operation failed.
     #[error("{0}")]
-    Tensor(Box<candle_core::Error>),
+    Tensor(#[source] Box<candle_core::Error>),
 }
 
 impl Error {
     /// An error about a file.
     pub fn file(path: impl AsRef<Path>, cause: impl Display) -> Self {
         Self::File { path: path.as_ref().to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn io(path: &Path, source: std::io::Error) -> Self {
+        Self::Io { path: path.to_owned(), source }
     }
 
     pub(crate) fn wrong_hash(path: &Path) -> Self {

@@ -21,13 +21,13 @@ pub fn sha256(bytes: &[u8]) -> String {
 pub(crate) fn sha256_of_file(path: &Path) -> Result<String> {
     let mut hasher = Sha256::new();
     let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher));
-    copied.map_err(|error| Error::file(path, error))?;
+    copied.map_err(|error| Error::io(path, error))?;
     Ok(format!("{:x}", hasher.finalize()))
 }
 
 /// A whole file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| Error::file(path, error))
+    std::fs::read(path).map_err(|error| Error::io(path, error))
 }
 
 /// The folder that holds a path.
@@ -35,18 +35,29 @@ pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+const TEMPORARY: &str = ".tmp";
+
+/// Whether [`write()`] made this file, and was stopped before it could rename it.
+pub fn is_temporary(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()?.strip_prefix(TEMPORARY));
+    name.is_some_and(|rest| {
+        rest.len() == 6 && rest.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
 /// Writes a file under a temporary name, then renames it.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || -> io::Result<()> {
         std::fs::create_dir_all(parent(path))?;
         // `File::create` honours the umask, where tempfile's own files are private.
-        let mut file =
-            tempfile::Builder::new().make_in(parent(path), |path| File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(TEMPORARY)
+            .make_in(parent(path), |path| File::create_new(path))?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
-    attempt().map_err(|error| Error::file(path, error))
+    attempt().map_err(|error| Error::io(path, error))
 }
 
 /// Parses JSON with a `format_version` key, refusing a version newer than `supported`.

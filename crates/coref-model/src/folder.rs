@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use candle_core::DType;
@@ -14,10 +15,11 @@ use crate::word_table::{TABLE_FILE, VOCABULARY_FILE};
 use crate::{Error, Lexicon, Model, Result, Sources, WordTable};
 
 /// The newest version of the model folder that this build reads, and the one that it writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const CONFIG_FILE: &str = "config.json";
 const WEIGHTS_FILE: &str = "weights.safetensors";
+const WAITING: &str = "coref-next";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,13 +35,22 @@ impl Model {
     pub fn open(folder: &Path, sources: &Sources) -> Result<Self> {
         let config = files::read(&folder.join(CONFIG_FILE))?;
         Self::assemble(folder, &config, sources, |name, hash| {
-            let bytes = files::read(&folder.join(name))?;
-            if hash != Some(&sha256(&bytes)) {
-                let cause =
-                    format!("the file is damaged: its SHA-256 is not the one in {CONFIG_FILE}");
-                return Err(Error::file(folder.join(name), cause));
-            }
-            Ok(bytes.into())
+            let waiting = hash.map(|hash| waiting(folder, name, hash)).filter(|path| path.exists());
+            checked(
+                &folder.join(name),
+                files::read(&waiting.unwrap_or_else(|| folder.join(name)))?,
+                hash,
+            )
+        })
+    }
+
+    /// The same for a folder's files in memory, by their names.
+    pub fn from_bytes(contents: &BTreeMap<String, Arc<[u8]>>, sources: &Sources) -> Result<Self> {
+        let file = |name: &str| {
+            contents.get(name).ok_or_else(|| Error::file(name, "the model's files lack it"))
+        };
+        Self::assemble(Path::new(""), file(CONFIG_FILE)?, sources, |name, hash| {
+            checked(Path::new(name), file(name)?.to_vec(), hash)
         })
     }
 
@@ -67,7 +78,7 @@ impl Model {
         read: impl Fn(&str, Option<&String>) -> Result<Cow<'static, [u8]>>,
     ) -> Result<Self> {
         let blame_config = |error| match error {
-            Error::File { .. } | Error::Download(_) | Error::Index(_) => error,
+            Error::File { .. } | Error::Io { .. } | Error::Download(_) | Error::Index(_) => error,
             _ => Error::file(folder.join(CONFIG_FILE), error),
         };
         let Manifest { sha256, model: mut config, .. } =
@@ -84,8 +95,8 @@ impl Model {
 
     /// Writes the model's files, with weights in half precision. Other files in the folder stay.
     ///
-    /// Each file is renamed into place, and `config.json` comes last and holds the others' hashes,
-    /// so a folder that was left half written is never taken for a model.
+    /// The new files wait beside the old ones until `config.json` has their hashes, so the folder
+    /// holds a whole model wherever this is stopped.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let weights = encode_tensors(self.weights(), DType::F16, None)?;
         let mut contents = vec![(WEIGHTS_FILE, &weights[..])];
@@ -103,7 +114,34 @@ impl Model {
         let config = serde_json::to_string_pretty(&manifest)
             .map_err(|e| Error::file(folder.join(CONFIG_FILE), e))?
             + "\n";
-        contents.push((CONFIG_FILE, config.as_bytes()));
-        contents.into_iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))
+        let waiting = |name: &str| waiting(folder, name, &manifest.sha256[name]);
+        contents.iter().try_for_each(|(name, bytes)| files::write(&waiting(name), bytes))?;
+        files::write(&folder.join(CONFIG_FILE), config.as_bytes())?;
+        let settle = || -> std::io::Result<()> {
+            contents
+                .iter()
+                .try_for_each(|(name, _)| fs::rename(waiting(name), folder.join(name)))?;
+            for entry in folder.read_dir()? {
+                let path = entry?.path();
+                if path.extension().is_some_and(|extension| extension == WAITING) {
+                    fs::remove_file(path)?;
+                }
+            }
+            Ok(())
+        };
+        settle().map_err(|error| Error::io(folder, error))
     }
+}
+
+fn checked(path: &Path, bytes: Vec<u8>, hash: Option<&String>) -> Result<Cow<'static, [u8]>> {
+    if hash != Some(&sha256(&bytes)) {
+        let cause = format!("the file is damaged: its SHA-256 is not the one in {CONFIG_FILE}");
+        return Err(Error::file(path, cause));
+    }
+    Ok(bytes.into())
+}
+
+/// Where a file with this hash lies until it replaces the one of its name.
+fn waiting(folder: &Path, name: &str, hash: &str) -> PathBuf {
+    folder.join(format!(".{name}.{hash}.{WAITING}"))
 }

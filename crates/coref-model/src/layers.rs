@@ -8,7 +8,7 @@ use crate::parameters::{Init, Scope};
 use crate::{Noise, Result};
 
 /// One of the inputs whose concatenation a network reads.
-pub(crate) enum Input<'a> {
+pub enum Input<'a> {
     /// Rows that are projected one by one.
     Rows(Term),
     /// Rows of a table, which is projected first. Cheaper where rows repeat.
@@ -18,12 +18,14 @@ pub(crate) enum Input<'a> {
 }
 
 impl Input<'_> {
+    /// A matrix's own rows.
     pub fn of(rows: &Tensor) -> Self {
         Self::Rows(Term::rows(rows))
     }
 }
 
-pub(crate) struct Ffnn {
+/// A feed-forward network.
+pub struct Ffnn {
     inputs: Vec<Weights>,
     bias: Tensor,
     layers: Vec<Layer>,
@@ -63,10 +65,12 @@ impl Ffnn {
         })
     }
 
+    /// The first layer's matrix for one input.
     pub fn input_weights(&self, input: usize) -> &Weights {
         &self.inputs[input]
     }
 
+    /// `[rows, outputs]`.
     pub fn run(&self, inputs: Vec<Input<'_>>, noise: &mut Noise) -> Result<Tensor> {
         assert_eq!(inputs.len(), self.inputs.len(), "a network was built for other inputs");
         let mut terms = vec![Term::bias(&self.bias)];
@@ -119,14 +123,17 @@ pub(crate) fn indices(numbers: impl IntoIterator<Item = usize>) -> Indices {
 }
 
 /// The column of each row's greatest value.
-pub(crate) fn best_classes(logits: &Tensor) -> Result<Vec<u32>> {
+pub fn best_classes(logits: &Tensor) -> Result<Vec<u32>> {
     Ok(logits.detach().argmax(1)?.to_vec1()?)
 }
 
 /// Each value's place among the labels.
-pub(crate) fn label_numbers(values: &[String], labels: &[String]) -> Vec<Option<u32>> {
+pub fn label_numbers<'a>(
+    values: impl IntoIterator<Item = &'a String>,
+    labels: &[String],
+) -> Vec<Option<u32>> {
     let numbers: std::collections::HashMap<&String, u32> = labels.iter().zip(0..).collect();
-    values.iter().map(|value| numbers.get(value).copied()).collect()
+    values.into_iter().map(|value| numbers.get(value).copied()).collect()
 }
 
 /// Runs of these lengths, each starting where the last one ends.

@@ -12,16 +12,13 @@
 //! assert!(config.validate().unwrap_err().to_string().contains("spans.max_width"));
 //! ```
 
-mod adversary;
 pub mod config;
 mod encoder;
 mod error;
 pub mod files;
 mod folder;
 mod layers;
-mod learner;
 mod lexicon;
-mod links;
 mod model;
 mod noise;
 mod parameters;
@@ -31,10 +28,8 @@ mod tagger;
 mod transformer;
 mod word_table;
 
-pub use adversary::{AdversaryConfig, AdversaryInput};
 pub use error::{Error, Result};
 pub use folder::FORMAT_VERSION;
-pub use learner::{Gold, Learner, Lesson, LossWeights, Objective, Outcome};
 pub use lexicon::Lexicon;
 pub use model::Model;
 pub use noise::Noise;
@@ -44,3 +39,11 @@ pub use sources::{Download, DownloadListener, Sources};
 pub use tagger::Tagger;
 pub use transformer::Transformer;
 pub use word_table::WordTable;
+
+/// The network's parts, which training runs step by step.
+pub mod network {
+    pub use crate::encoder::{Reading, add_scheme, context_size};
+    pub use crate::layers::{Ffnn, Input, best_classes, label_numbers};
+    pub use crate::parameters::Scope;
+    pub use crate::ranker::{Found, Heads, PairInputs, PairScorer, Ranker};
+}

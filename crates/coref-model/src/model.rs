@@ -2,12 +2,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use coref_core::Document;
 use coref_core::column::{CATEGORIES, NER_TAGS};
+use coref_core::{Document, Span};
 use coref_features::{Passage, category_column};
+use ndarray::{Array2, Axis};
 
 use crate::config::ModelConfig;
-use crate::layers::values;
+use crate::encoder::Reading;
+use crate::layers::{Ffnn, Input, values};
 use crate::ranker::{RANKER, Ranker};
 use crate::tagger::TAGGER;
 use crate::{Error, Lexicon, Noise, Pairs, Parameters, Result, Spans, Tagger, Tensors};
@@ -86,16 +88,31 @@ impl Model {
         Ok(document)
     }
 
-    /// The likely mentions among some words of an [annotated](Self::annotate) document.
-    pub fn spans(&self, document: &Document, words: Range<usize>) -> Result<Option<Spans>> {
-        let (passage, noise) = (Passage::new(document, words), &mut Noise::off());
-        let encoded = self.ranker.encoder.encode(&passage, 0, noise)?;
-        Ok(self.ranker.finder.find(&passage, &encoded, noise)?.1)
+    /// The likely mentions among some words of an [annotated](Self::annotate) document, and
+    /// those of the `required` spans that lie there.
+    pub fn spans(
+        &self,
+        document: &Document,
+        words: Range<usize>,
+        required: Vec<Span>,
+    ) -> Result<Option<Spans>> {
+        let reading = Reading { required, ..Passage::new(document, words).into() };
+        Ok(self.ranker.find(&[reading], &mut Noise::off())?.spans)
+    }
+
+    /// Each span's probabilities of the model's entity types: `[spans, types]`.
+    pub fn entity_types(&self, spans: &Spans) -> Result<Array2<f32>> {
+        probabilities(self.ranker.heads.entity_types.as_ref(), spans)
+    }
+
+    /// The same for [`PRONOUN_CLASSES`](coref_features::PRONOUN_CLASSES), if it predicts them.
+    pub fn pronouns(&self, spans: &Spans) -> Result<Array2<f32>> {
+        probabilities(self.ranker.heads.pronouns.as_ref(), spans)
     }
 
     /// The antecedents worth scoring for each span from `first` on.
     pub fn choose_pairs(&self, spans: &Spans, first: usize) -> Result<Pairs> {
-        self.ranker.scorer.choose(spans, first)
+        self.ranker.scorer.choose(spans, std::slice::from_ref(&(0..spans.profiles.len())), first)
     }
 
     /// The whole score of each pair, the two mention scores included.
@@ -105,13 +122,23 @@ impl Model {
         pairs: &Pairs,
         genre: Option<&str>,
     ) -> Result<Vec<f32>> {
-        if pairs.len() == 0 {
+        if pairs.is_empty() {
             return Ok(Vec::new());
         }
         let (scorer, noise) = (&self.ranker.scorer, &mut Noise::off());
-        let inputs = scorer.inputs(spans, pairs, genre, noise)?;
+        let inputs = scorer.inputs(spans, pairs, |_| genre, noise)?;
         values(&scorer.score(spans, pairs, &inputs, noise)?)
     }
+}
+
+fn probabilities(head: Option<&Ffnn>, spans: &Spans) -> Result<Array2<f32>> {
+    let Some(head) = head else { return Ok(Array2::zeros((spans.profiles.len(), 0))) };
+    let logits = head.run(vec![Input::of(&spans.vectors)], &mut Noise::off())?; // [spans, classes]
+    let weights = Array2::from_shape_vec(logits.dims2()?, values(&logits)?)
+        .expect("a tensor has as many values as its shape")
+        .mapv_into(|logit| logit.clamp(-40.0, 40.0).exp());
+    let totals = weights.sum_axis(Axis(1)).insert_axis(Axis(1));
+    Ok(weights / totals)
 }
 
 /// The passage's part of a column that the model cannot do without.

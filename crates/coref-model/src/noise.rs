@@ -16,7 +16,8 @@ impl Noise {
         Self(Some(ChaCha8Rng::seed_from_u64(seed)))
     }
 
-    pub(crate) fn below(&mut self, limit: usize) -> usize {
+    /// A number under `limit`; 0 where there is no noise.
+    pub fn below(&mut self, limit: usize) -> usize {
         self.0.as_mut().map_or(0, |rng| rng.random_range(0..limit))
     }
 

@@ -65,23 +65,25 @@ impl Parameters {
         self.given.borrow().keys().cloned().collect()
     }
 
-    pub(crate) fn scope(&self, name: &str) -> Scope<'_> {
+    /// The weights under a prefix.
+    pub fn scope(&self, name: &str) -> Scope<'_> {
         Scope { parameters: self, path: name.to_owned() }
     }
 }
 
 /// The weights under one prefix.
-pub(crate) struct Scope<'a> {
+pub struct Scope<'a> {
     parameters: &'a Parameters,
     path: String,
 }
 
 impl Scope<'_> {
+    /// The weights under a longer prefix.
     pub fn scope(&self, name: impl std::fmt::Display) -> Self {
         Self { parameters: self.parameters, path: format!("{}.{name}", self.path) }
     }
 
-    pub fn get(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Tensor> {
+    pub(crate) fn get(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Tensor> {
         let name = self.scope(name).path;
         let given = self.parameters.given.borrow_mut().remove(&name);
         let tensor = match (given, self.parameters.seed) {
@@ -108,12 +110,12 @@ impl Scope<'_> {
         Ok(variable.into_inner())
     }
 
-    pub fn weights(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Weights> {
+    pub(crate) fn weights(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Weights> {
         Ok(Weights::with_precision(self.get(name, shape, init)?, self.parameters.precision))
     }
 
     /// A table with a row of unit variance for each class.
-    pub fn embedding(&self, name: &str, classes: usize, size: usize) -> Result<Tensor> {
+    pub(crate) fn embedding(&self, name: &str, classes: usize, size: usize) -> Result<Tensor> {
         self.get(name, [classes, size], Init::Uniform(3f32.sqrt()))
     }
 }

@@ -3,12 +3,10 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use coref_core::Document;
 use coref_features::{Passage, windows};
-use coref_ops::cross_entropy;
 
 use crate::config::{Column, ModelConfig};
 use crate::encoder::{Encoder, context_size};
-use crate::layers::{Ffnn, Input, best_classes, label_numbers};
-use crate::model::column;
+use crate::layers::{Ffnn, Input, best_classes};
 use crate::{Error, Lexicon, Noise, Parameters, Result};
 
 /// The prefix of the tagger's weights.
@@ -67,20 +65,9 @@ impl Tagger {
     }
 
     /// `[words, labels]` for each column.
-    fn logits(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
-        let context = self.encoder.encode(passage, 0, noise)?.context;
+    pub fn logits(&self, passage: Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
+        let context = self.encoder.encode(&[passage.into()], noise)?.context;
         self.heads.iter().map(|(_, head)| head.run(vec![Input::of(&context)], noise)).collect()
-    }
-
-    /// The loss on each column.
-    pub fn losses(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
-        let loss = |(logits, (config, _)): (Tensor, &(Column, _))| {
-            Ok(cross_entropy(
-                &logits,
-                &label_numbers(column(passage, &config.name)?, &config.labels),
-            )?)
-        };
-        self.logits(passage, noise)?.into_iter().zip(&self.heads).map(loss).collect()
     }
 
     /// Each column's name, with a label for each word.
@@ -88,7 +75,7 @@ impl Tagger {
         let mut columns: Vec<_> =
             self.heads.iter().map(|(column, _)| (column.name.as_str(), Vec::new())).collect();
         for window in windows(document, self.window) {
-            let logits = self.logits(&Passage::new(document, window), &mut Noise::off())?;
+            let logits = self.logits(Passage::new(document, window), &mut Noise::off())?;
             for ((logits, (config, _)), (_, tags)) in
                 logits.iter().zip(&self.heads).zip(&mut columns)
             {

@@ -23,6 +23,13 @@ pub struct Moments {
     pub second: Vec<f32>,
 }
 
+impl Moments {
+    /// Those of a variable of this size that was never updated.
+    pub fn new(size: usize) -> Self {
+        Self { first: vec![0.0; size], second: vec![0.0; size] }
+    }
+}
+
 /// The settings of one update.
 #[derive(Debug, Clone, Copy)]
 pub struct AdamStep {

@@ -42,7 +42,7 @@ pub use adam::{AdamStep, Moments, squared_norm};
 pub use attention::self_attention;
 pub use device::{Device, ParseDeviceError, threads_on};
 pub use ffnn::{Layer, ffnn, sum_terms};
-pub use loss::{antecedent_loss, binary_cross_entropy, cross_entropy};
+pub use loss::{Answer, antecedent_loss, binary_cross_entropy, cross_entropy};
 pub use lstm::{Gates, LstmDirection, bilstm};
 pub use norm::{layer_norm, scale_columns};
 pub use pairs::{SharedWord, dot_table, pair_dot, shared_attention};

@@ -36,41 +36,65 @@ pub fn cross_entropy(logits: &Tensor, targets: &[Option<u32>]) -> Result<Tensor>
     record_loss("cross-entropy", logits, loss, slopes)
 }
 
-/// Sigmoid cross-entropy of `logits`, `[rows, 1]`.
-pub fn binary_cross_entropy(logits: &Tensor, targets: &[bool]) -> Result<Tensor> {
+/// Sigmoid cross-entropy of `logits`, `[rows, 1]`, against probabilities. A row with none adds nothing.
+pub fn binary_cross_entropy(logits: &Tensor, targets: &[Option<f32>]) -> Result<Tensor> {
     expect_shape("logits", logits, &[targets.len(), 1])?;
     let (mut slopes, mut loss) = (read(logits)?.to_vec(), 0.0);
-    for (logit, &target) in slopes.iter_mut().zip(targets) {
-        let sign = if target { -1.0 } else { 1.0 };
-        let wrong = sign * *logit;
-        loss += f64::from(wrong.max(0.0) + exp(-wrong.abs()).ln_1p());
-        *logit = sign * sigmoid(wrong);
+    for (logit, target) in slopes.iter_mut().zip(targets) {
+        let Some(target) = target else {
+            *logit = 0.0;
+            continue;
+        };
+        loss += f64::from(logit.max(0.0) - target * *logit + exp(-logit.abs()).ln_1p());
+        *logit = (1.0 - target) * sigmoid(*logit) - target * sigmoid(-*logit);
     }
     record_loss("binary-cross-entropy", logits, loss, slopes)
 }
 
-/// The negative log of the summed probability of each span's gold antecedents (Lee et al. 2017).
+/// What is known of a span and an earlier one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Answer {
+    /// Nothing, so the pair is left out.
+    Unknown,
+    /// They do not corefer.
+    Wrong,
+    /// The earlier span's entity may be the later one's.
+    Right {
+        /// Any number that the entity's spans share.
+        entity: u32,
+        /// How likely that is: 1 for a hard label.
+        share: f32,
+    },
+}
+
+/// The negative log of the summed probability of each span's gold antecedents (Lee et al. 2017),
+/// or its expectation where several entities each have a share.
 ///
 /// `scores` is `[pairs, 1]`, and `spans` holds each span's pairs. Every span also has a dummy
-/// antecedent of score 0, which is gold where no other is.
-pub fn antecedent_loss(scores: &Tensor, spans: &Ranges, gold: &[bool]) -> Result<Tensor> {
-    expect_shape("pair scores", scores, &[gold.len(), 1])?;
+/// antecedent of score 0, which has the share that no entity among its pairs has.
+pub fn antecedent_loss(scores: &Tensor, spans: &Ranges, answers: &[Answer]) -> Result<Tensor> {
+    expect_shape("pair scores", scores, &[answers.len(), 1])?;
     let values = read(scores)?;
-    let (mut slopes, mut loss) = (vec![0.0; gold.len()], 0.0);
-    let (mut all, mut right) = (Vec::new(), Vec::new());
+    let (mut slopes, mut loss) = (vec![0.0; answers.len()], 0.0);
+    let (mut weights, mut done) = (Vec::new(), Vec::new());
     for pairs in spans.iter() {
-        let Some(scores) = values.get(pairs.clone()) else { bail!("no pairs {pairs:?}") };
-        let gold_pairs = || pairs.clone().filter(|&pair| gold[pair]);
-        all.clear();
-        all.extend(scores.iter().chain([&0.0]));
-        loss += f64::from(softmax(&mut all));
-        slopes[pairs.clone()].copy_from_slice(&all[..pairs.len()]);
-        right.clear();
-        right.extend(gold_pairs().map(|pair| values[pair]));
-        if !right.is_empty() {
-            loss -= f64::from(softmax(&mut right));
-            for (pair, share) in gold_pairs().zip(&right) {
-                slopes[pair] -= share;
+        let Some(own) = answers.get(pairs.clone()) else { bail!("no pairs {pairs:?}") };
+        // Adds `factor` times the log of the summed exponentials of some pairs' scores.
+        let mut add = |factor: f32, dummy: Option<f32>, is_in: &dyn Fn(Answer) -> bool| {
+            let chosen = || pairs.clone().filter(|&pair| is_in(answers[pair]));
+            weights.clear();
+            weights.extend(chosen().map(|pair| values[pair]).chain(dummy));
+            loss += f64::from(factor * softmax(&mut weights));
+            chosen().zip(&weights).for_each(|(pair, weight)| slopes[pair] += factor * weight);
+        };
+        add(1.0, Some(0.0), &|answer| answer != Answer::Unknown);
+        done.clear();
+        for &answer in own {
+            if let Answer::Right { entity, share } = answer
+                && !done.contains(&entity)
+            {
+                done.push(entity);
+                add(-share, None, &|other| other == answer);
             }
         }
     }

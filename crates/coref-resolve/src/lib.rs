@@ -32,7 +32,7 @@ pub use coref_render::{Alignment, Edit, RewriteOptions, Rewritten};
 pub use error::{Error, ErrorKind};
 pub use given::{Gender, GivenMention, KnownEntity};
 pub use input::{Cancellation, Input};
-pub use models::{ModelSource, load};
+pub use models::{ModelFiles, ModelSource, load};
 pub use options::ResolverOptions;
 pub use resolution::{Change, Entity, Mention, Resolution, Resolved, Snapshot};
 pub use resolver::Resolver;

@@ -1,6 +1,9 @@
+use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use coref_model::{Model, Sources};
 
@@ -17,6 +20,27 @@ pub enum ModelSource {
     Base,
     /// A folder that `coref train` wrote.
     Folder(PathBuf),
+    /// Such a folder's files, in memory.
+    Files(ModelFiles),
+}
+
+/// The bytes of a model folder's files, collected from pairs of a name and its bytes.
+///
+/// They are `config.json`, `weights.safetensors` and, for a model with a word table,
+/// `words.safetensors` and `vocab.txt`. Their hashes are checked as a folder's are.
+#[derive(Clone, PartialEq, Eq)]
+pub struct ModelFiles(BTreeMap<String, Arc<[u8]>>);
+
+impl<Name: Into<String>, Bytes: Into<Arc<[u8]>>> FromIterator<(Name, Bytes)> for ModelFiles {
+    fn from_iter<I: IntoIterator<Item = (Name, Bytes)>>(files: I) -> Self {
+        Self(files.into_iter().map(|(name, bytes)| (name.into(), bytes.into())).collect())
+    }
+}
+
+impl fmt::Debug for ModelFiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ModelFiles").field(&self.0.keys()).finish()
+    }
 }
 
 /// A model's name, or else a folder. Write `./small` for a folder that has a model's name.
@@ -54,6 +78,7 @@ pub fn load(source: &ModelSource, sources: &Sources) -> Result<Model, Error> {
             ));
         }
         ModelSource::Folder(folder) => return Ok(Model::open(folder, sources)?),
+        ModelSource::Files(files) => return Ok(Model::from_bytes(&files.0, sources)?),
         ModelSource::Small => shipped!("small", coref_weights_small),
         ModelSource::Base => shipped!("base", coref_weights_base),
     };

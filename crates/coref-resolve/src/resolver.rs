@@ -104,7 +104,8 @@ impl Resolver {
             &cancellation,
         )?;
         let decoding = &self.model.config().decoding;
-        Resolution::new(prepared, given, &chains, decoding.rewrite_threshold, [1.0, 0.0])
+        let calibration = decoding.rewrite_calibration.unwrap_or([1.0, 0.0]);
+        Resolution::new(prepared, given, &chains, decoding.rewrite_threshold, calibration)
     }
 }
 

@@ -1,7 +1,7 @@
 //! One file that holds all of a run: weights, the optimiser's state, the best weights and the curve.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use candle_core::{DType, Device, Tensor, Var};
 use coref_model::{Tensors, files};
@@ -11,14 +11,21 @@ use serde::{Deserialize, Serialize};
 use crate::Evaluation;
 use crate::error::{Error, Result};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
-pub(crate) const RESTART: &str = "`--force`, or `Trainer::restart`, starts afresh";
+pub(crate) const RESTART: &str = "`--force` starts afresh";
+
+/// What stands in a file's header, in place of its checksum, while it is hashed.
+const UNSEALED: &str = "----------------------------------------------------------------";
 
 /// The part of a checkpoint that is not tensors.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Progress {
     format_version: u32,
+    /// The hash of the whole file. Version 1 has none.
+    sha256: Option<String>,
+    #[serde(default)]
+    began_in_version_1: bool,
     /// The run's settings, typed, so that a later release can compare them with its own.
     pub run: Run,
     pub step: usize,
@@ -40,21 +47,64 @@ pub(crate) struct State {
     pub best: Tensors,
 }
 
+/// A checkpoint that was read, and found whole.
+pub(crate) struct Stored {
+    path: PathBuf,
+    tensors: Tensors,
+    pub progress: Progress,
+}
+
+impl Stored {
+    /// The checkpoint at this path, if there is one.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let fail = |cause: &str| Error::new(format_args!("{}: {cause}; {RESTART}", path.display()));
+        let mut bytes = files::read(path)?;
+        let (tensors, note) = files::decode_tensors(path, &bytes)?;
+        let note = note.ok_or_else(|| fail("it is not a checkpoint"))?;
+        let progress: Progress = files::parse_versioned(path, note.as_bytes(), FORMAT_VERSION)?;
+        let is_whole = match &progress.sha256 {
+            Some(checksum) => {
+                replace_first(&mut bytes, checksum, UNSEALED) && files::sha256(&bytes) == *checksum
+            }
+            None => progress.format_version == 1,
+        };
+        if !is_whole {
+            return Err(fail("the checkpoint is damaged: its checksum does not match"));
+        }
+        Ok(Some(Self { path: path.to_owned(), tensors, progress }))
+    }
+
+    /// Whether its run began under version 1, and so has that version's fingerprint.
+    pub fn is_first_run(&self) -> bool {
+        self.progress.format_version == 1 || self.progress.began_in_version_1
+    }
+}
+
+/// Whether `from` was found, and is as long as `to`.
+fn replace_first(bytes: &mut [u8], from: &str, to: &str) -> bool {
+    let found = bytes.windows(to.len()).position(|window| window == from.as_bytes());
+    found.map(|at| bytes[at..at + to.len()].copy_from_slice(to.as_bytes())).is_some()
+}
+
 impl State {
-    pub fn new(run: Run, variables: BTreeMap<String, Var>) -> Self {
-        let with_moments = |(name, variable): (String, Var)| {
-            let zeros = vec![0.0; variable.elem_count()];
-            (name, (variable, Moments { first: zeros.clone(), second: zeros }))
+    pub fn new(run: Run, variables: &BTreeMap<String, Var>) -> Self {
+        let with_moments = |(name, variable): (&String, &Var)| {
+            (name.clone(), (variable.clone(), Moments::new(variable.elem_count())))
         };
         Self {
             progress: Progress {
                 format_version: FORMAT_VERSION,
+                sha256: Some(UNSEALED.into()),
+                began_in_version_1: false,
                 run,
                 step: 0,
                 best_step: 0,
                 history: Vec::new(),
             },
-            variables: variables.into_iter().map(with_moments).collect(),
+            variables: variables.iter().map(with_moments).collect(),
             best: Tensors::new(),
         }
     }
@@ -82,21 +132,24 @@ impl State {
             }
         }
         let note = serde_json::to_string(&self.progress).map_err(Error::new)?;
-        Ok(files::write(path, &files::encode_tensors(&tensors, DType::F32, Some(note))?)?)
+        let mut bytes = files::encode_tensors(&tensors, DType::F32, Some(note))?;
+        let checksum = files::sha256(&bytes);
+        replace_first(&mut bytes, UNSEALED, &checksum);
+        Ok(files::write(path, &bytes)?)
     }
 
-    /// Takes up the state in a checkpoint of the same run.
-    pub fn restore(&mut self, path: &Path) -> Result<()> {
+    /// Takes up the state in a checkpoint of the same run. `old_inputs` is the run's fingerprint in version 1.
+    pub fn restore(&mut self, stored: Stored, old_inputs: &str) -> Result<()> {
+        let is_old = stored.is_first_run();
+        let Stored { path, tensors, progress } = stored;
         let fail = |cause: &str| Error::new(format_args!("{}: {cause}", path.display()));
-        let (tensors, note) = files::decode_tensors(path, &files::read(path)?)?;
-        let note = note.ok_or_else(|| fail("it is not a checkpoint"))?;
-        let progress: Progress = files::parse_versioned(path, note.as_bytes(), FORMAT_VERSION)?;
-        if progress.run != self.progress.run {
-            let what = if progress.run.inputs == self.progress.run.inputs {
-                "settings"
-            } else {
-                "documents or starting weights"
-            };
+        let (ours, theirs) = (&self.progress.run, &progress.run);
+        let inputs = if is_old { old_inputs } else { &ours.inputs };
+        let difference = match inputs == theirs.inputs {
+            false => Some("documents or starting weights"),
+            true => (ours.config != theirs.config).then_some("settings"),
+        };
+        if let Some(what) = difference {
             return Err(fail(&format!(
                 "it is from a run with other {what}, so this one cannot resume it; {RESTART}"
             )));
@@ -118,7 +171,13 @@ impl State {
                 self.best.insert(name.clone(), needed("best")?.clone());
             }
         }
-        self.progress = progress;
+        let sha256 = self.progress.sha256.take();
+        self.progress = Progress {
+            format_version: FORMAT_VERSION,
+            sha256,
+            began_in_version_1: is_old,
+            ..progress
+        };
         Ok(())
     }
 }

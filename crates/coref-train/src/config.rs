@@ -1,10 +1,11 @@
 use std::path::Path;
 
 use coref_model::config::{ModelConfig, PairCategory};
-use coref_model::{AdversaryConfig, LossWeights, files};
+use coref_model::files;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::{AdversaryConfig, Augmentation, LossWeights};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -27,7 +28,7 @@ pub struct Config {
 pub enum Length {
     /// Passes over the training documents.
     Epochs(usize),
-    /// Updates, of one document each.
+    /// Updates.
     Steps(usize),
 }
 
@@ -42,7 +43,7 @@ pub enum Decay {
     Staircase,
 }
 
-/// The settings of a training run. A step is one document.
+/// The settings of a training run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -51,6 +52,9 @@ pub struct Training {
     pub seed: u64,
     /// How long to train.
     pub length: Length,
+    /// About how many words a step reads, of any number of documents. Without it, one document.
+    #[serde(default)]
+    pub batch_words: Option<usize>,
     /// The steps between evaluations, each of which writes a checkpoint. Without it, an epoch.
     pub evaluate_every: Option<usize>,
     /// AdamW's highest learning rate.
@@ -65,21 +69,30 @@ pub struct Training {
     pub clip: f32,
     /// A longer document is cut to a random run of this many sentences.
     pub max_sentences: Option<usize>,
-    /// The share of steps that read their document as short, separate texts.
+    /// The share of documents that are read as short, separate texts.
     pub fragments: f64,
-    /// The share of steps that hide the speakers, as raw text does.
+    /// The share of documents whose speakers are hidden, as in raw text.
     pub hide_speakers: f64,
-    /// The share of steps that hide the genre, which trains the embedding of unknown genres.
+    /// The share of documents whose genre is hidden, which trains the embedding of unknown genres.
     pub hide_genre: f64,
     /// How many extra documents an epoch has for each training document.
     pub extra_ratio: f64,
+    /// Changes to the words of training documents.
+    #[serde(default)]
+    pub augment: Augmentation,
+    /// In fine-tuning, how many more of the transformer's layers are put on top, with adapters.
+    #[serde(default)]
+    pub add_layers: usize,
+    /// Whether tuning gives the model an entity scorer, in place of `decoding.gender_agreement`.
+    #[serde(default)]
+    pub weigh_entities: bool,
     /// The extra losses.
     pub losses: LossWeights,
     /// Domain-adversarial training. The domains are the genres, and the unlabelled text.
     pub adversary: Option<AdversaryConfig>,
     /// The epochs of the tagger, where the model reads columns. With 0, input must bring its own.
     pub tagger_epochs: usize,
-    /// Whether to choose the dummy's score and the calibration on dev afterwards.
+    /// Whether to choose the decoder's settings and the rewrite threshold on dev afterwards.
     pub tune: bool,
 }
 
@@ -89,6 +102,7 @@ impl Config {
         let training = Training {
             seed: 1,
             length: Length::Steps(200_000),
+            batch_words: None,
             evaluate_every: Some(5000),
             learning_rate: 0.001,
             warm_up: 0,
@@ -100,6 +114,9 @@ impl Config {
             hide_speakers: 0.0,
             hide_genre: 0.1,
             extra_ratio: 1.0,
+            augment: Augmentation::default(),
+            add_layers: 0,
+            weigh_entities: false,
             losses: LossWeights::default(),
             adversary: None,
             tagger_epochs: 6,
@@ -108,7 +125,7 @@ impl Config {
         Self { format_version: FORMAT_VERSION, model: ModelConfig::lee2017(), training }
     }
 
-    /// The built-in model.
+    /// A word table and a BiLSTM, sized for a corpus of a few hundred thousand words.
     pub fn small() -> Self {
         let mut losses = LossWeights::default();
         (losses.mentions, losses.nearby, losses.pos_tags, losses.entity_types) =
@@ -132,7 +149,7 @@ impl Config {
         Self { model: ModelConfig::small(), training, ..plain }
     }
 
-    /// RoBERTa, with its top layers trained, under the built-in model's ranker.
+    /// RoBERTa, with its top layers trained, under the ranker of [`small`](Self::small).
     pub fn base() -> Self {
         let mut config = Self { model: ModelConfig::base(), ..Self::small() };
         let training = &mut config.training;
@@ -203,6 +220,11 @@ impl Config {
         let checks = [
             ("length", "from 1 to a billion", (1..=1_000_000_000).contains(&length)),
             ("evaluate_every", "at least 1", t.evaluate_every != Some(0)),
+            (
+                "batch_words",
+                "from 1 to 100,000",
+                t.batch_words.is_none_or(|words| (1..=100_000).contains(&words)),
+            ),
             ("max_sentences", "at least 1", t.max_sentences != Some(0)),
             (
                 "learning_rate",
@@ -214,6 +236,21 @@ impl Config {
             ("fragments", "from 0 to 1", share(t.fragments)),
             ("hide_speakers", "from 0 to 1", share(t.hide_speakers)),
             ("hide_genre", "from 0 to 1", share(t.hide_genre)),
+            (
+                "augment",
+                "from 0 to 1",
+                [
+                    t.augment.swap_names,
+                    t.augment.swap_genders,
+                    t.augment.pronouns,
+                    t.augment.lower_case,
+                    t.augment.drop_punctuation,
+                ]
+                .into_iter()
+                .all(share),
+            ),
+            ("add_layers", "at most 100", t.add_layers <= 100),
+            ("weigh_entities", "false unless `tune` is true", t.tune || !t.weigh_entities),
             ("extra_ratio", "from 0 to 1000", weight(t.extra_ratio as f32)),
             ("tagger_epochs", "at most 1000", t.tagger_epochs <= 1000),
             (

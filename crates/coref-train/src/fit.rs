@@ -1,17 +1,18 @@
 //! The one training loop.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
 
-use candle_core::Tensor;
-use candle_core::backprop::GradStore;
-use coref_model::{Outcome, Tensors};
+use candle_core::Var;
+use coref_model::Tensors;
 use coref_ops::{AdamStep, squared_norm};
 use rand_chacha::ChaCha8Rng;
 
 use crate::checkpoint::State;
 use crate::error::{Error, Result};
+use crate::learner::Outcome;
 use crate::schedule::{Purpose, generator, learning_rate, total_steps};
 use crate::{Evaluation, Event, Stage, Training};
 
@@ -24,11 +25,11 @@ pub(crate) trait Task {
     /// The steps in an epoch.
     fn epoch(&self) -> usize;
 
-    /// The forward pass of one step.
-    fn forward(&self, step: usize, progress: f32, rng: &mut ChaCha8Rng) -> Result<Outcome>;
+    /// The gradients of one step, in parts that are to be summed.
+    fn step(&self, step: usize, progress: f32, rng: &mut ChaCha8Rng) -> Result<Vec<Gradients>>;
 
-    /// The score of these weights on dev; higher is better.
-    fn evaluate(&self, weights: &Tensors) -> Result<f64>;
+    /// The scores of these weights on dev, by name. A higher mean is better.
+    fn evaluate(&self, weights: &Tensors) -> Result<BTreeMap<String, f64>>;
 
     /// Whether the starting weights are worth scoring, and keeping if nothing beats them.
     fn starts_trained(&self) -> bool {
@@ -41,6 +42,45 @@ pub(crate) trait Task {
     }
 }
 
+/// The summed losses of some texts, and their gradients.
+#[derive(Default)]
+pub(crate) struct Gradients {
+    loss: f64,
+    of_variables: Tensors,
+    adversary_accuracy: Vec<f32>,
+}
+
+impl Gradients {
+    pub fn of(
+        Outcome { losses, adversary_accuracy }: Outcome,
+        variables: &BTreeMap<String, Var>,
+    ) -> Result<Self> {
+        let Some((first, rest)) = losses.split_first() else { return Ok(Self::default()) };
+        let backward = || -> candle_core::Result<_> {
+            let loss = rest.iter().try_fold(first.clone(), |sum, loss| sum + loss)?;
+            Ok((loss.to_scalar::<f32>()?, loss.backward()?))
+        };
+        let (loss, store) = backward().map_err(Error::new)?;
+        let gradient =
+            |(name, variable): (&String, &Var)| Some((name.clone(), store.get(variable)?.detach()));
+        let of_variables = variables.iter().filter_map(gradient).collect();
+        Ok(Self { loss: loss.into(), of_variables, adversary_accuracy })
+    }
+
+    fn plus(mut self, other: Self) -> Result<Self> {
+        self.loss += other.loss;
+        self.adversary_accuracy.extend(other.adversary_accuracy);
+        for (name, gradient) in other.of_variables {
+            let sum = match self.of_variables.remove(&name) {
+                Some(earlier) => (earlier + gradient).map_err(Error::new)?,
+                None => gradient,
+            };
+            self.of_variables.insert(name, sum);
+        }
+        Ok(self)
+    }
+}
+
 /// Sums over the steps since the last evaluation.
 #[derive(Default)]
 struct Interval {
@@ -50,17 +90,15 @@ struct Interval {
     seconds: f64,
 }
 
-/// Trains to the end, from the checkpoint if there is one.
+/// Trains to the end, from wherever the state is.
 pub(crate) fn fit<T: Task>(
     task: &T,
     state: &mut State,
     checkpoint: &Path,
     listener: Listener<'_>,
 ) -> Result<()> {
-    if checkpoint.exists() {
-        state.restore(checkpoint)?;
-    } else {
-        // At once, so that a folder which a kill leaves behind is known to be ours.
+    if !checkpoint.exists() {
+        // At once, so that the run can resume whenever it is killed.
         state.save(checkpoint)?;
     }
     let training = state.progress.run.config.training.clone();
@@ -84,14 +122,15 @@ pub(crate) fn fit<T: Task>(
             return Err(Error::stopped());
         }
         let (started, step) = (Instant::now(), state.progress.step);
-        let outcome = task.forward(
+        let parts = task.step(
             step,
             step as f32 / steps as f32,
             &mut generator(training.seed, Purpose::Step, step),
         )?;
-        interval.loss += update(state, &outcome, &training, steps)?;
-        interval.adversary.extend(outcome.adversary_accuracy);
-        drop(outcome);
+        let gradients = parts.into_iter().try_fold(Gradients::default(), Gradients::plus)?;
+        update(state, &gradients.of_variables, &training, steps)?;
+        interval.loss += gradients.loss;
+        interval.adversary.extend(gradients.adversary_accuracy);
         interval.steps += 1;
         interval.seconds += started.elapsed().as_secs_f64();
         state.progress.step += 1;
@@ -101,18 +140,9 @@ pub(crate) fn fit<T: Task>(
     }
 }
 
-/// The sum of the losses, and its gradients.
-fn backward(first: &Tensor, rest: &[Tensor]) -> candle_core::Result<(f32, GradStore)> {
-    let loss = rest.iter().try_fold(first.clone(), |sum, loss| sum + loss)?;
-    Ok((loss.to_scalar()?, loss.backward()?))
-}
-
-/// One step of AdamW on the summed losses, which it returns.
-fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usize) -> Result<f64> {
-    let Some((first, rest)) = outcome.losses.split_first() else { return Ok(0.0) };
-    let (loss, gradients) = backward(first, rest).map_err(Error::new)?;
-    let tensors = state.variables.values().filter_map(|(variable, _)| gradients.get(variable));
-    let squares = tensors.map(squared_norm).sum::<candle_core::Result<f64>>();
+/// One step of AdamW.
+fn update(state: &mut State, gradients: &Tensors, training: &Training, steps: usize) -> Result<()> {
+    let squares = gradients.values().map(squared_norm).sum::<candle_core::Result<f64>>();
     let (norm, step) = (squares.map_err(Error::new)?.sqrt() as f32, state.progress.step);
     if !norm.is_finite() {
         let advice = "lower the learning rate";
@@ -124,22 +154,24 @@ fn update(state: &mut State, outcome: &Outcome, training: &Training, steps: usiz
         decay: training.weight_decay,
         gradient_scale: (training.clip / norm).min(1.0),
     };
-    for (variable, moments) in state.variables.values_mut() {
-        if let Some(gradient) = gradients.get(variable) {
+    for (name, (variable, moments)) in &mut state.variables {
+        if let Some(gradient) = gradients.get(name) {
             update.apply(variable, gradient, moments).map_err(Error::new)?;
         }
     }
-    Ok(loss.into())
+    Ok(())
 }
 
 fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<Evaluation> {
     let weights = state.snapshot()?;
+    let scores = task.evaluate(&weights)?;
     let guesses = &interval.adversary;
     let evaluation = Evaluation {
         stage: T::STAGE,
         step: state.progress.step,
         loss: interval.loss / interval.steps.max(1) as f64,
-        score: task.evaluate(&weights)?,
+        score: scores.values().sum::<f64>() / scores.len().max(1) as f64,
+        scores,
         adversary_accuracy: (!guesses.is_empty())
             .then(|| f64::from(guesses.iter().sum::<f32>()) / guesses.len() as f64),
         seconds: interval.seconds,

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use coref_core::column::POS_TAGS;
 use coref_features::entity_type;
+use coref_model::Tagger;
 use coref_model::config::Column;
-use coref_model::{Objective, Tagger};
 
 use crate::error::{Error, Result};
+use crate::learner::Objective;
 use crate::{Config, Dataset, Example};
 
 /// A column with more labels than this holds something other than labels.
@@ -17,12 +18,8 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     names.collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
 }
 
-fn examples(data: &Dataset) -> impl Iterator<Item = &Example> {
-    data.train.iter().chain(&data.extra)
-}
-
 fn values<'a>(data: &'a Dataset, column: &'a str) -> impl Iterator<Item = &'a str> {
-    examples(data)
+    data.examples()
         .filter_map(move |example| example.document.column(column))
         .flatten()
         .map(String::as_str)
@@ -30,7 +27,14 @@ fn values<'a>(data: &'a Dataset, column: &'a str) -> impl Iterator<Item = &'a st
 
 /// The genres of the labelled documents.
 pub(crate) fn genres(data: &Dataset) -> Vec<String> {
-    distinct(examples(data).filter_map(|example| example.document.genre()))
+    distinct(data.examples().filter_map(|example| example.document.genre()))
+}
+
+fn entity_types(data: &Dataset) -> Vec<String> {
+    let clusters = data
+        .examples()
+        .flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
+    distinct(clusters.filter_map(|cluster| cluster.entity_type()))
 }
 
 /// Lists the labels, genres and schemes that the configuration leaves open, and checks the columns.
@@ -39,7 +43,7 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
     let mut tagged = Tagger::columns_for(model);
     for Column { name, labels, .. } in &mut tagged {
         if let Some(Example { document, .. }) =
-            examples(data).find(|e| e.document.column(name).is_none())
+            data.examples().find(|e| e.document.column(name).is_none())
         {
             return Err(Error::new(format_args!(
                 "training document `{}` has no column `{name}`, which the model reads",
@@ -53,8 +57,8 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
             )));
         }
         let untagged = data
-            .dev
-            .iter()
+            .all_dev()
+            .flat_map(|(_, set)| set)
             .chain(&data.unlabelled)
             .find(|document| document.column(name).is_none());
         if let Some(document) = untagged.filter(|_| config.training.tagger_epochs == 0) {
@@ -77,19 +81,20 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
     if let Some(listed) = model.pairs.genres.as_mut().filter(|listed| listed.is_empty()) {
         *listed = genres(data);
     }
+    if let Some(listed) = model.heads.entity_types.as_mut().filter(|listed| listed.is_empty()) {
+        *listed = entity_types(data);
+    }
     model.words.other_schemes =
-        distinct(examples(data).filter_map(|example| example.scheme.as_deref()));
+        distinct(data.examples().filter_map(|example| example.scheme.as_deref()));
     Ok(model.validate()?)
 }
 
 /// The losses with their labels. The domains are the genres, then no genre, then the unlabelled text.
 pub(crate) fn objective(config: &Config, data: &Dataset) -> Objective {
-    let clusters = examples(data)
-        .flat_map(|example| example.mentions.iter().chain(example.document.clusters()));
     Objective {
         weights: config.training.losses,
         pos_tags: distinct(values(data, POS_TAGS)),
-        entity_types: distinct(clusters.filter_map(|cluster| cluster.entity_type())),
+        entity_types: config.model.heads.entity_types.clone().unwrap_or_else(|| entity_types(data)),
         adversary: config
             .training
             .adversary

@@ -1,18 +1,28 @@
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
+use std::slice::Chunks;
 use std::sync::Arc;
 
+use candle_core::Var;
 use coref_core::Document;
-use coref_features::{Passage, windows};
-use coref_model::{Gold, Learner, Lesson, Lexicon, Model, Noise, Outcome, Tensors};
+use coref_features::windows;
+use coref_model::{Lexicon, Model, Noise, Tensors};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
+use crate::augment::Augmenter;
+use crate::batches::Batches;
 use crate::error::Result;
-use crate::fit::Task;
-use crate::schedule::{Purpose, shuffled};
-use crate::{Config, Dataset, Example, Stage, tuning};
+use crate::fit::{Gradients, Task};
+use crate::learner::{Learner, Lesson, Outcome, Text};
+use crate::targets::Targets;
+use crate::teacher::Teacher;
+use crate::{Config, Dataset, Example, Marks, Stage, tuning};
 
 /// The most sentences in a fragment.
 const FRAGMENT_SENTENCES: usize = 8;
@@ -21,7 +31,11 @@ pub(crate) struct RankerTask<'a> {
     pub config: &'a Config,
     pub lexicon: &'a Arc<Lexicon>,
     pub data: &'a Dataset,
+    pub batches: Batches<'a>,
+    pub augmenter: Augmenter,
+    pub teacher: Option<Teacher>,
     pub learner: Learner,
+    pub variables: &'a BTreeMap<String, Var>,
     pub genres: Vec<String>,
     /// The finished tagger's weights, which every saved model includes.
     pub tagger: Tensors,
@@ -64,80 +78,102 @@ impl RankerTask<'_> {
         Ok(Model::new(self.config.model.clone(), self.lexicon.clone(), all.collect())?)
     }
 
-    fn example(&self, step: usize) -> &Example {
-        let (seed, Dataset { train, extra, .. }) = (self.config.training.seed, self.data);
-        let place = shuffled(seed, Purpose::Epoch, self.epoch(), step);
-        train.get(place).unwrap_or_else(|| {
-            let position = step / self.epoch() * (self.epoch() - train.len()) + place - train.len();
-            &extra[shuffled(seed, Purpose::Extra, extra.len(), position)]
+    fn lesson<'a>(
+        &'a self,
+        example: &'a Example,
+        targets: Targets,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Lesson<'a>> {
+        let (training, Example { document, scheme, .. }) = (&self.config.training, example);
+        let (document, targets) = self.augmenter.apply(document, targets, rng)?;
+        let range = excerpt(&document, self.config, rng);
+        let is_fragmented = rng.random_bool(training.fragments);
+        let passages = if is_fragmented { fragments(&document, range, rng) } else { vec![range] };
+        let mut schemes = self.config.model.words.other_schemes.iter();
+        let domain = self.genres.iter().position(|genre| Some(genre.as_str()) == document.genre());
+        Ok(Lesson {
+            document,
+            passages,
+            targets: Some(targets),
+            scheme: schemes.position(|name| Some(name) == scheme.as_ref()).map_or(0, |at| at + 1),
+            show_genre: !rng.random_bool(training.hide_genre),
+            show_speakers: !rng.random_bool(training.hide_speakers),
+            domain: domain.unwrap_or(self.genres.len()) as u32,
         })
     }
 
-    fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Vec<Lesson<'_>> {
-        let (training, Example { document, mentions, scheme }) =
-            (&self.config.training, self.example(step));
-        let range = excerpt(document, self.config, rng);
-        let ranges = if rng.random_bool(training.fragments) {
-            fragments(document, range, rng)
-        } else {
-            vec![range]
-        };
-        let schemes = &self.config.model.words.other_schemes;
-        let domain = self.genres.iter().position(|genre| Some(genre.as_str()) == document.genre());
-        let (hide_genre, hide_speakers) =
-            (rng.random_bool(training.hide_genre), rng.random_bool(training.hide_speakers));
-        let lesson = |range| Lesson {
-            passage: Passage::new(document, range),
-            gold: Some(Gold { clusters: document.clusters(), mentions }),
-            scheme: schemes
-                .iter()
-                .position(|name| Some(name) == scheme.as_ref())
-                .map_or(0, |at| at + 1),
-            genre: document.genre().filter(|_| !hide_genre),
-            show_speakers: !hide_speakers,
-            domain: domain.unwrap_or(self.genres.len()) as u32,
-        };
-        let mut lessons: Vec<Lesson<'_>> = ranges.into_iter().map(lesson).collect();
+    fn lessons(&self, step: usize, rng: &mut ChaCha8Rng) -> Result<Vec<Lesson<'_>>> {
+        let examples = self.batches.get(step);
+        let targets = examples.par_iter().map(|example| match &self.teacher {
+            Some(teacher) if example.marks == Marks::Nothing => teacher.targets(&example.document),
+            _ => Ok(Targets::hard(example)),
+        });
+        let targets: Vec<_> = targets.collect();
+        let lessons = examples
+            .into_iter()
+            .zip(targets)
+            .map(|(example, targets)| self.lesson(example, targets?, rng));
+        let mut lessons = lessons.collect::<Result<Vec<_>>>()?;
 
         // Unlabelled text rides along with labelled steps, so the number of updates is the baseline's.
         let unlabelled = &self.data.unlabelled;
         let share = (unlabelled.len() as f64 / self.epoch() as f64).min(1.0);
         if let Some(document) = unlabelled.choose(rng).filter(|_| rng.random_bool(share)) {
             lessons.push(Lesson {
-                passage: Passage::new(document, excerpt(document, self.config, rng)),
-                gold: None,
+                document: Cow::Borrowed(document),
+                passages: vec![excerpt(document, self.config, rng)],
+                targets: None,
                 scheme: 0,
-                genre: None,
-                show_speakers: !hide_speakers,
+                show_genre: false,
+                show_speakers: lessons[0].show_speakers,
                 domain: self.genres.len() as u32 + 1,
             });
         }
-        lessons
+        Ok(lessons)
     }
+}
+
+/// The texts in a group for each thread, with about as many words in each.
+fn shards(mut texts: Vec<Text<'_>>) -> Vec<Vec<Text<'_>>> {
+    texts.sort_by_key(|(_, words)| Reverse(words.len()));
+    let mut shards = vec![(0, Vec::new()); rayon::current_num_threads().min(texts.len())];
+    for text in texts {
+        if let Some((words, shard)) = shards.iter_mut().min_by_key(|(words, _)| *words) {
+            *words += text.1.len();
+            shard.push(text);
+        }
+    }
+    shards.into_iter().map(|(_, shard)| shard).collect()
 }
 
 impl Task for RankerTask<'_> {
     const STAGE: Stage = Stage::Ranker;
 
     fn epoch(&self) -> usize {
-        let ratio = if self.data.extra.is_empty() { 0.0 } else { self.config.training.extra_ratio };
-        self.data.train.len() + (ratio * self.data.train.len() as f64).round() as usize
+        self.batches.epoch()
     }
 
-    fn forward(&self, step: usize, progress: f32, rng: &mut ChaCha8Rng) -> Result<Outcome> {
-        let mut noise = Noise::seeded(rng.random());
-        let (mut losses, mut accuracies) = (Vec::new(), Vec::new());
-        for lesson in self.lessons(step, rng) {
-            let outcome = self.learner.losses(&lesson, progress, &mut noise)?;
-            losses.extend(outcome.losses);
-            accuracies.extend(outcome.adversary_accuracy);
+    fn step(&self, step: usize, progress: f32, rng: &mut ChaCha8Rng) -> Result<Vec<Gradients>> {
+        let seed: u64 = rng.random();
+        let lessons = self.lessons(step, rng)?;
+        let texts: Vec<_> = lessons.iter().flat_map(Lesson::texts).collect();
+        // Each pack of texts goes through the network at once.
+        let learn = |packs: Chunks<'_, Text<'_>>, seed: u64| {
+            let (mut noise, mut outcome) = (Noise::seeded(seed), Outcome::default());
+            for pack in packs {
+                self.learner.learn(pack, progress, &mut noise, &mut outcome)?;
+            }
+            Gradients::of(outcome, self.variables)
+        };
+        if self.config.training.batch_words.is_none() {
+            return Ok(vec![learn(texts.chunks(1), seed)?]);
         }
-        let mean = accuracies.iter().sum::<f32>() / accuracies.len() as f32;
-        Ok(Outcome { losses, adversary_accuracy: (!accuracies.is_empty()).then_some(mean) })
+        let shards = shards(texts).into_par_iter().enumerate();
+        shards.map(|(at, shard)| learn(shard.chunks(shard.len()), seed ^ at as u64)).collect()
     }
 
-    fn evaluate(&self, weights: &Tensors) -> Result<f64> {
-        Ok(tuning::score(&self.model(weights)?, &self.data.dev)?.conll)
+    fn evaluate(&self, weights: &Tensors) -> Result<BTreeMap<String, f64>> {
+        Ok(tuning::score(&self.model(weights)?, self.data)?.by_set())
     }
 
     fn starts_trained(&self) -> bool {

@@ -26,6 +26,9 @@ pub struct Evaluation {
     pub loss: f64,
     /// On dev, as a fraction: the ranker's CoNLL F1, or the tagger's accuracy.
     pub score: f64,
+    /// What that is the mean of: the score on each dev set, or on each of the tagger's columns.
+    #[serde(default)]
+    pub scores: BTreeMap<String, f64>,
     /// The share of the domain adversary's guesses that were right since the last evaluation.
     pub adversary_accuracy: Option<f64>,
     /// The seconds that those steps took.
@@ -64,8 +67,10 @@ pub struct Report {
     pub history: Vec<Evaluation>,
     /// The step whose weights were kept.
     pub best_step: usize,
-    /// The kept model's scores on dev.
+    /// The kept model's scores on all dev documents together.
     pub dev: Scores,
+    /// Its CoNLL F1 on each dev set.
+    pub dev_sets: BTreeMap<String, f64>,
     /// The tagger's share of right labels on dev, for each column.
     pub tagger_accuracy: BTreeMap<String, f64>,
 }

@@ -20,11 +20,11 @@ pub(crate) fn generator(seed: u64, purpose: Purpose, number: usize) -> ChaCha8Rn
     rng
 }
 
-/// Item `position` of an endless series of shuffles of `0..len`.
-pub(crate) fn shuffled(seed: u64, purpose: Purpose, len: usize, position: usize) -> usize {
+/// One of an endless series of shuffles of `0..len`.
+pub(crate) fn shuffle(seed: u64, purpose: Purpose, len: usize, number: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..len).collect();
-    order.shuffle(&mut generator(seed, purpose, position / len));
-    order[position % len]
+    order.shuffle(&mut generator(seed, purpose, number));
+    order
 }
 
 pub(crate) fn total_steps(training: &Training, epoch: usize) -> usize {
@@ -51,9 +51,7 @@ mod tests {
 
     #[test]
     fn every_epoch_is_a_new_order_of_all_documents() {
-        let epoch = |n: usize| {
-            (9 * n..9 * n + 9).map(|at| shuffled(1, Purpose::Epoch, 9, at)).collect::<Vec<_>>()
-        };
+        let epoch = |n: usize| shuffle(1, Purpose::Epoch, 9, n);
         assert_ne!(epoch(0), epoch(1));
         let mut second = epoch(1);
         second.sort_unstable();

@@ -1,16 +1,20 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coref_core::Document;
+use candle_core::Var;
 use coref_features::Passage;
-use coref_model::{Lexicon, Noise, Outcome, Parameters, Tagger, Tensors};
+use coref_model::config::Column;
+use coref_model::network::label_numbers;
+use coref_model::{Lexicon, Noise, Parameters, Tagger, Tensors};
+use coref_ops::cross_entropy;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::error::Result;
-use crate::fit::Task;
+use crate::error::{Error, Result};
+use crate::fit::{Gradients, Task};
+use crate::learner::Outcome;
 use crate::ranker_task::excerpt;
-use crate::schedule::{Purpose, shuffled};
+use crate::schedule::{Purpose, shuffle};
 use crate::{Config, Dataset, Length, Stage};
 
 pub(crate) struct TaggerTask<'a> {
@@ -18,6 +22,7 @@ pub(crate) struct TaggerTask<'a> {
     pub lexicon: &'a Arc<Lexicon>,
     pub data: &'a Dataset,
     pub tagger: Tagger,
+    pub variables: &'a BTreeMap<String, Var>,
 }
 
 /// The tagger's run. It leaves out all that concerns only the ranker, so that variants can share it.
@@ -34,7 +39,7 @@ impl TaggerTask<'_> {
         let tagger =
             Tagger::new(&Parameters::frozen(weights.clone()), &self.config.model, self.lexicon)?;
         let mut counts = BTreeMap::<String, (usize, usize)>::new();
-        for document in &self.data.dev {
+        for document in self.data.all_dev().flat_map(|(_, set)| set) {
             for (name, found) in tagger.tag(document)? {
                 if let Some(gold) = document.column(name) {
                     let (right, all) = counts.entry(name.to_owned()).or_default();
@@ -54,21 +59,33 @@ impl Task for TaggerTask<'_> {
     const STAGE: Stage = Stage::Tagger;
 
     fn epoch(&self) -> usize {
-        self.data.train.len()
+        self.data.main_examples().count()
     }
 
-    fn forward(&self, step: usize, _progress: f32, rng: &mut ChaCha8Rng) -> Result<Outcome> {
-        let place = shuffled(self.config.training.seed, Purpose::Epoch, self.epoch(), step);
-        let document: &Document = &self.data.train[place].document;
-        let passage = Passage::new(document, excerpt(document, self.config, rng));
-        Ok(Outcome {
-            losses: self.tagger.losses(&passage, &mut Noise::seeded(rng.random()))?,
-            adversary_accuracy: None,
-        })
+    fn step(&self, step: usize, _progress: f32, rng: &mut ChaCha8Rng) -> Result<Vec<Gradients>> {
+        let documents: Vec<_> =
+            self.data.main_examples().map(|example| &example.document).collect();
+        let order = shuffle(
+            self.config.training.seed,
+            Purpose::Epoch,
+            documents.len(),
+            step / documents.len(),
+        );
+        let document = documents[order[step % documents.len()]];
+        let words = excerpt(document, self.config, rng);
+        let passage = Passage::new(document, words.clone());
+        let logits = self.tagger.logits(passage, &mut Noise::seeded(rng.random()))?;
+        let loss = |(logits, Column { name, labels, .. }): (_, &Column)| {
+            let tags =
+                document.column(name).expect("every training document's columns were checked");
+            cross_entropy(logits, &label_numbers(&tags[words.clone()], labels)).map_err(Error::new)
+        };
+        let losses = logits.iter().zip(&self.config.model.tagged_columns).map(loss);
+        let outcome = Outcome { losses: losses.collect::<Result<_>>()?, ..Outcome::default() };
+        Ok(vec![Gradients::of(outcome, self.variables)?])
     }
 
-    fn evaluate(&self, weights: &Tensors) -> Result<f64> {
-        let accuracy = self.accuracy(weights)?;
-        Ok(accuracy.values().sum::<f64>() / accuracy.len().max(1) as f64)
+    fn evaluate(&self, weights: &Tensors) -> Result<BTreeMap<String, f64>> {
+        self.accuracy(weights)
     }
 }

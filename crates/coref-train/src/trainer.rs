@@ -5,21 +5,23 @@ use std::sync::Arc;
 
 use coref_core::Document;
 use coref_model::config::Checkpoint;
-use coref_model::{
-    Download, Learner, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable, files,
-};
+use coref_model::{Download, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable};
 use coref_resolve::{Device, ModelSource, load, thread_pool};
 
-use crate::checkpoint::{RESTART, Run, State};
+use crate::augment::Augmenter;
+use crate::batches::Batches;
+use crate::checkpoint::{Run, State, Stored};
+use crate::dataset::has_link;
 use crate::error::Result;
 use crate::fit::{Listener, fit};
+use crate::learner::Learner;
+use crate::out_folder::{CACHE, CHECKPOINT, Claim, TAGGER_CHECKPOINT};
 use crate::ranker_task::RankerTask;
 use crate::tagger_task::{TaggerTask, tagger_config};
-use crate::{Config, Dataset, Error, Event, Report, embeddings, labels, tuning};
-
-const CHECKPOINT: &str = "checkpoint.safetensors";
-const CACHE: &str = "encoder-cache";
-const TAGGER_CHECKPOINT: &str = "tagger-checkpoint.safetensors";
+use crate::teacher::Teacher;
+use crate::{
+    Config, Dataset, Error, Event, Marks, Report, embeddings, fingerprint, labels, resume, tuning,
+};
 
 /// One training run.
 #[derive(Debug, Clone)]
@@ -28,6 +30,7 @@ pub struct Trainer {
     config: Config,
     data: Dataset,
     init: Option<ModelSource>,
+    teacher: Option<ModelSource>,
     embeddings: Option<Checkpoint>,
     sources: Sources,
     threads: usize,
@@ -43,6 +46,7 @@ impl Trainer {
             config,
             data,
             init: None,
+            teacher: None,
             embeddings: None,
             sources: Sources::default(),
             threads: 0,
@@ -57,6 +61,11 @@ impl Trainer {
         Self { init: Some(model), ..self }
     }
 
+    /// Has this model give soft labels to the documents that mark [nothing](Marks::Nothing).
+    pub fn teacher(self, model: ModelSource) -> Self {
+        Self { teacher: Some(model), ..self }
+    }
+
     /// Makes the word table from an uncased BERT checkpoint's `model.safetensors` and `vocab.txt`.
     pub fn embeddings(self, checkpoint: Checkpoint) -> Self {
         Self { embeddings: Some(checkpoint), ..self }
@@ -68,7 +77,7 @@ impl Trainer {
         self
     }
 
-    /// Keeps the output of a transformer's frozen layers in this folder, for other runs to share.
+    /// Keeps the output of a transformer's frozen layers, and a teacher's labels, in this folder, for other runs to share.
     /// Without it they are kept in the model's folder until the run ends.
     pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
         self.sources.cache = Some(folder.into());
@@ -123,13 +132,23 @@ impl Trainer {
     /// Makes every check of the data, the settings and the files that they name, without training.
     pub(crate) fn check(mut self) -> Result<()> {
         self.check_data()?;
-        thread_pool(self.threads, self.device)?.install(|| self.open_model()).map(drop)
+        thread_pool(self.threads, self.device)?.install(|| self.open_model(None)).map(drop)
     }
 
     fn train(mut self, out: &Path, listener: Listener<'_>) -> Result<Report> {
         self.check_data()?;
-        let (lexicon, initial) = self.open_model()?;
-        self.claim(out)?;
+        let stored = if self.restart { None } else { Stored::read(&out.join(CHECKPOINT))? };
+        if let Some(stored) = stored.as_ref().filter(|stored| stored.is_first_run()) {
+            resume::as_version_1(&mut self.data, &stored.progress.run.config);
+        }
+        let (lexicon, initial) = self.open_model(stored.as_ref())?;
+        let cache = self.sources.cache.clone().unwrap_or_else(|| out.join(CACHE));
+        let teacher = self
+            .teacher
+            .as_ref()
+            .map(|model| Teacher::open(model, &self.sources, cache))
+            .transpose()?;
+        let _claim = Claim::new(out, self.restart)?;
         let (tagger, tagger_accuracy) = match &initial {
             None if !self.config.model.tagged_columns.is_empty() => {
                 self.train_tagger(&lexicon, out, listener)?
@@ -137,30 +156,48 @@ impl Trainer {
             _ => Default::default(),
         };
         let (config, mut data) = (&self.config, self.data);
-        let run = Run { config: config.clone(), inputs: fingerprint(&data, initial.as_ref())? };
+        let start_hash =
+            match self.init.as_ref().and_then(|model| resume::shipped(model, stored.as_ref())) {
+                Some(name) => Some(name.to_owned()),
+                None => initial.as_ref().map(fingerprint::weights).transpose()?,
+            };
+        let models = [start_hash.as_deref(), teacher.as_ref().map(|teacher| teacher.hash.as_str())];
+        let run = Run { config: config.clone(), inputs: fingerprint::everything(&data, &models)? };
+        let old_inputs = fingerprint::words_and_clusters(&data, start_hash.as_deref())?;
 
         let (mut tagger, mut start) = (tagger, Tensors::new());
         for (name, tensor) in initial.iter().flatten() {
             if name.starts_with("tagger") { &mut tagger } else { &mut start }
                 .insert(name.clone(), tensor.clone());
         }
-        if initial.is_none() {
-            let documents: Vec<_> = data.train.iter().map(|example| &example.document).collect();
-            start = lexicon.starting_weights(&config.model, &documents)?;
+        if initial.is_none() || config.training.add_layers > 0 {
+            let documents: Vec<_> = data.main_examples().map(|example| &example.document).collect();
+            start = lexicon
+                .starting_weights(&config.model, &documents)?
+                .into_iter()
+                .chain(start)
+                .collect();
         }
         let parameters = Parameters::trainable(start, config.training.seed);
         let learner =
             Learner::new(&parameters, &config.model, &lexicon, labels::objective(config, &data))?;
-        let mut state = State::new(run, parameters.into_variables());
+        let variables = &parameters.into_variables();
+        let mut state = State::new(run, variables);
+        stored.map(|stored| state.restore(stored, &old_inputs)).transpose()?;
 
         let untrained = state.snapshot()?.into_iter().chain(tagger.clone()).collect();
         annotate(&Model::new(config.model.clone(), lexicon.clone(), untrained)?, &mut data)?;
-        let (genres, starts_trained) = (labels::genres(&data), initial.is_some());
+        let (genres, starts_trained) =
+            (labels::genres(&data), initial.is_some() && config.training.add_layers == 0);
         let task = RankerTask {
             config,
             lexicon: &lexicon,
             data: &data,
+            batches: Batches::new(config, &data),
+            augmenter: Augmenter::new(config.training.augment, &data),
+            teacher,
             learner,
+            variables,
             genres,
             tagger,
             out,
@@ -171,31 +208,60 @@ impl Trainer {
         let (best, mut tuned) = (task.model(&state.best)?, config.model.clone());
         let dev;
         (tuned.decoding, dev) = match config.training.tune {
-            true => tuning::tune(&best, &data.dev)?,
-            false => (tuned.decoding.clone(), tuning::score(&best, &data.dev)?),
+            true => tuning::tune(&best, &data, config.training.weigh_entities)?,
+            false => (tuned.decoding.clone(), tuning::score(&best, &data)?),
         };
         Model::new(tuned, lexicon.clone(), best.weights().clone())?.save(out)?;
         Ok(Report {
             history: state.progress.history,
             best_step: state.progress.best_step,
-            dev,
+            dev_sets: dev.by_set(),
+            dev: dev.together(),
             tagger_accuracy,
         })
     }
 
     fn check_data(&mut self) -> Result<()> {
         let data = &mut self.data;
-        data.train.retain(|example| !example.document.words().is_empty());
-        data.extra.retain(|example| !example.document.words().is_empty());
+        data.lists_mut()
+            .for_each(|list| list.retain(|example| !example.document.words().is_empty()));
         data.unlabelled.retain(|document| !document.words().is_empty());
-        let has_link = |document: &Document| {
-            document.clusters().iter().any(|cluster| cluster.spans().len() > 1)
-        };
-        if !data.train.iter().any(|example| has_link(&example.document)) {
+        if !data
+            .main_examples()
+            .any(|example| has_link(&example.document) || example.marks == Marks::Nothing)
+        {
             return Err(Error::new("no training document has a cluster of two or more mentions"));
         }
-        if !data.dev.iter().any(has_link) {
-            return Err(Error::new("no dev document has a cluster of two or more mentions"));
+        let unlinked =
+            data.all_dev().find(|(_, set)| !set.iter().any(has_link)).map(|(name, _)| name);
+        if let Some(name) = unlinked.or(data.all_dev().next().is_none().then_some("dev")) {
+            return Err(Error::new(format_args!(
+                "no {name} document has a cluster of two or more mentions"
+            )));
+        }
+        if let Some(corpus) =
+            data.corpora.iter().find(|corpus| !(corpus.weight > 0.0 && corpus.weight <= 1000.0))
+        {
+            return Err(Error::new(format_args!(
+                "the weight of `{}` must be above 0 and at most 1000",
+                corpus.name
+            )));
+        }
+        if data.examples().any(|example| example.marks == Marks::Nothing) != self.teacher.is_some()
+        {
+            return Err(Error::new("a teacher needs text to label, and such text needs a teacher"));
+        }
+        let teaches_mentions = |marks| matches!(marks, Marks::Mentions | Marks::Nothing);
+        if self.init.is_none() && !data.examples().any(|example| teaches_mentions(example.marks)) {
+            if data.examples().all(|example| example.marks == Marks::Partial) {
+                return Err(Error::new(
+                    "partial labels cannot teach a new model what a mention is; fine-tune one instead",
+                ));
+            }
+            // Nothing else would say which spans are not mentions.
+            let chains =
+                data.lists_mut().flatten().filter(|example| example.marks == Marks::Chains);
+            chains.for_each(|example| example.marks = Marks::Mentions);
         }
         if !data.unlabelled.is_empty() && self.config.training.adversary.is_none() {
             return Err(Error::new(
@@ -206,7 +272,7 @@ impl Trainer {
     }
 
     /// Settles the architecture, opens its files, and gives the starting weights if there are any.
-    fn open_model(&mut self) -> Result<(Arc<Lexicon>, Option<Tensors>)> {
+    fn open_model(&mut self, stored: Option<&Stored>) -> Result<(Arc<Lexicon>, Option<Tensors>)> {
         if let Some(source) = &self.init {
             if self.embeddings.is_some() {
                 return Err(Error::new(
@@ -214,16 +280,29 @@ impl Trainer {
                 ));
             }
             let model = load(source, &self.sources)?;
-            self.config.model = model.config().clone();
-            let known = &self.config.model.words.other_schemes;
-            let mut schemes =
-                self.data.train.iter().chain(&self.data.extra).filter_map(|e| e.scheme.as_ref());
-            if let Some(scheme) = schemes.find(|scheme| !known.contains(scheme)) {
-                return Err(Error::new(format_args!(
-                    "the model to fine-tune does not know the scheme `{scheme}`"
-                )));
+            if let Some(stored) = stored.filter(|_| resume::shipped(source, None).is_some()) {
+                self.config.model = stored.progress.run.config.model.clone();
+                return Ok((self.reopen(&model)?, Some(Tensors::new())));
             }
-            return Ok((model.lexicon().clone(), Some(model.weights().clone())));
+            self.config.model = model.config().clone();
+            let mut weights = model.weights().clone();
+            for scheme in self.data.examples().filter_map(|example| example.scheme.as_ref()) {
+                coref_model::network::add_scheme(&mut self.config.model, &mut weights, scheme)?;
+            }
+            let added = self.config.training.add_layers;
+            if added > 0 {
+                let transformer = self.config.model.words.transformer.as_mut();
+                let transformer = transformer.ok_or_else(|| {
+                    Error::new("`training.add_layers` needs a model with a transformer")
+                })?;
+                transformer.layers += added;
+                transformer.tuned_layers += added;
+                transformer.taps.push(transformer.layers);
+            }
+            return Ok((self.reopen(&model)?, Some(weights)));
+        }
+        if self.config.training.add_layers > 0 {
+            return Err(Error::new("`training.add_layers` needs a model to fine-tune"));
         }
         labels::complete(&mut self.config, &self.data)?;
         let table: Option<Arc<WordTable>> = match &self.embeddings {
@@ -236,24 +315,12 @@ impl Trainer {
         Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
     }
 
-    /// Checks that the folder is ours to write in.
-    fn claim(&self, out: &Path) -> Result<()> {
-        let checkpoints = [CHECKPOINT, TAGGER_CHECKPOINT].map(|name| out.join(name));
-        let mut existing = checkpoints.iter().filter(|path| path.exists());
-        if self.restart {
-            return existing.try_for_each(|path| {
-                std::fs::remove_file(path).map_err(|e| coref_model::Error::file(path, e).into())
-            });
+    /// The model's own lexicon, unless the configuration now names other files or layers.
+    fn reopen(&mut self, model: &Model) -> Result<Arc<Lexicon>> {
+        if self.config.model.words.transformer == model.config().words.transformer {
+            return Ok(model.lexicon().clone());
         }
-        let is_free =
-            !out.exists() || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        if is_free || existing.next().is_some() || out.join(CACHE).exists() {
-            return Ok(());
-        }
-        Err(Error::new(format_args!(
-            "{}: it exists, and holds no checkpoint to resume; {RESTART}",
-            out.display()
-        )))
+        Ok(Arc::new(Lexicon::open(&mut self.config.model, model.lexicon().table(), &self.sources)?))
     }
 
     fn train_tagger(
@@ -265,12 +332,16 @@ impl Trainer {
         let config = tagger_config(&self.config);
         let parameters = Parameters::trainable(Tensors::new(), config.training.seed);
         let tagger = Tagger::new(&parameters, &config.model, lexicon)?;
-        let task = TaggerTask { config: &config, lexicon, data: &self.data, tagger };
-        let labelled = Dataset::new(self.data.train.clone(), self.data.dev.clone());
-        let run = Run { config: config.clone(), inputs: fingerprint(&labelled, None)? };
-        let mut state = State::new(run, parameters.into_variables());
+        let variables = &parameters.into_variables();
+        let task = TaggerTask { config: &config, lexicon, data: &self.data, tagger, variables };
+        let labelled = Dataset { extra: Vec::new(), unlabelled: Vec::new(), ..self.data.clone() };
+        let run = Run { config: config.clone(), inputs: fingerprint::everything(&labelled, &[])? };
+        let mut state = State::new(run, variables);
         let checkpoint =
             self.tagger_checkpoint.clone().unwrap_or_else(|| out.join(TAGGER_CHECKPOINT));
+        if let Some(stored) = Stored::read(&checkpoint)? {
+            state.restore(stored, &fingerprint::words_and_clusters(&labelled, None)?)?;
+        }
         fit(&task, &mut state, &checkpoint, listener)?;
         let accuracy = task.accuracy(&state.best)?;
         Ok((state.best, accuracy))
@@ -279,32 +350,14 @@ impl Trainer {
 
 /// Gives every document the tags and categories that it lacks, once rather than at each step.
 fn annotate(model: &Model, data: &mut Dataset) -> Result<()> {
+    let Dataset { train, extra, corpora, dev, dev_sets, unlabelled, .. } = data;
+    let weighted = corpora.iter_mut().flat_map(|corpus| &mut corpus.examples);
     let labelled =
-        data.train.iter_mut().chain(&mut data.extra).map(|example| &mut example.document);
-    for document in labelled.chain(&mut data.dev).chain(&mut data.unlabelled) {
+        train.iter_mut().chain(extra).chain(weighted).map(|example| &mut example.document);
+    for document in labelled.chain(dev).chain(dev_sets.values_mut().flatten()).chain(unlabelled) {
         if let std::borrow::Cow::Owned(annotated) = model.annotate(document)? {
             *document = annotated;
         }
     }
     Ok(())
-}
-
-/// A hash of the documents' words and clusters, and of the starting weights.
-pub(crate) fn fingerprint(data: &Dataset, initial: Option<&Tensors>) -> Result<String> {
-    let hash = |document: &Document| {
-        let spans: Vec<_> = document.clusters().iter().map(|cluster| cluster.spans()).collect();
-        Ok(files::sha256(&serde_json::to_vec(&(document.words(), spans)).map_err(Error::new)?))
-    };
-    let labelled = [&data.train, &data.extra]
-        .map(|examples| examples.iter().map(|e| hash(&e.document)).collect());
-    let others =
-        [&data.dev, &data.unlabelled].map(|documents| documents.iter().map(hash).collect());
-    let hashes = labelled.into_iter().chain(others).collect::<Result<Vec<Vec<String>>>>()?;
-    let weights = initial
-        .map(|weights| files::encode_tensors(weights, candle_core::DType::F32, None))
-        .transpose()?;
-    Ok(files::sha256(
-        &serde_json::to_vec(&(hashes, weights.map(|bytes| files::sha256(&bytes))))
-            .map_err(Error::new)?,
-    ))
 }

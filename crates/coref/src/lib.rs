@@ -32,7 +32,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `small` (default) | The built-in model |
-//! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use. Its weights are for non-commercial use |
+//! | `base` | The accurate model, [`ModelSource::Base`], which fetches RoBERTa on first use |
 //! | `download` | Fetching a model's pretrained encoder from Hugging Face |
 //! | `cuda` | [`Device::Cuda`]. Building needs `nvcc` |
 //! | `corpus` | The modules `corpus`, which reads and writes corpus formats; `records`, which resolves what it reads as the command line does; and `metrics`, which scores |
@@ -49,7 +49,7 @@ pub use coref_refine as refine;
 pub use coref_resolve::records;
 pub use coref_resolve::{
     Alignment, Builder, Cancellation, Change, Conversation, Device, Download, Edit, Entity, Error,
-    ErrorKind, Gender, GivenMention, History, Input, KnownEntity, Mention, ModelSource,
+    ErrorKind, Gender, GivenMention, History, Input, KnownEntity, Mention, ModelFiles, ModelSource,
     ParseDeviceError, Resolution, Resolved, Resolver, ResolverOptions, RewriteOptions, Rewritten,
     Snapshot, Viewer,
 };

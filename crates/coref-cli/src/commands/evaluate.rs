@@ -58,8 +58,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut output = args.output.create()?;
     let mut reader = args.input.records(&args.inputs)?;
-    let records: Vec<Record> = (&mut reader).collect();
+    let mut records: Vec<Record> = (&mut reader).collect();
     reader.finish()?;
+    for record in &mut records {
+        crate::report::warnings(record.read_labels()?);
+    }
     let mut key =
         records.iter().cloned().map(Record::into_document).collect::<Result<Vec<_>, _>>()?;
     if key.iter().all(|document| document.clusters().is_empty()) {

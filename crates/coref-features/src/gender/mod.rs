@@ -29,9 +29,14 @@ static WORDS: LazyLock<FnvHashMap<u64, Gender>> = LazyLock::new(|| {
     lists.into_iter().flat_map(entries).collect()
 });
 
+/// What the lists say of a word in lower case.
+pub fn word_gender(lower: &str) -> Option<Gender> {
+    WORDS.get(&key(lower.trim_end_matches('.'))).copied()
+}
+
 impl Gender {
     pub(crate) fn of(words: &[Word<'_>], head: usize) -> Self {
-        let listed = |word: &Word<'_>| WORDS.get(&key(word.lower.trim_end_matches('.'))).copied();
+        let listed = |word: &Word<'_>| word_gender(&word.lower);
         let found = match pronoun_class(&words[head].text) {
             Some(PronounClass::Masculine) => Some(Self { sign: 1, is_certain: true }),
             Some(PronounClass::Feminine) => Some(Self { sign: -1, is_certain: true }),

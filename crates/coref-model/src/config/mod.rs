@@ -6,6 +6,7 @@ mod validate;
 
 use std::path::PathBuf;
 
+pub use coref_entities::Scorer as EntityScorer;
 pub use coref_features::{Combination, Comparison, PairCategory, SurfaceFeature};
 use serde::{Deserialize, Serialize};
 pub use transformer::{Checkpoint, TransformerConfig};
@@ -23,6 +24,9 @@ pub struct ModelConfig {
     pub spans: SpanConfig,
     /// How pairs of spans are chosen and scored.
     pub pairs: PairConfig,
+    /// What else is predicted of each span.
+    #[serde(default)]
+    pub heads: HeadConfig,
     /// How scores become clusters.
     pub decoding: DecodingConfig,
     /// The function between hidden layers.
@@ -148,7 +152,7 @@ impl CategoryConfig {
     }
 }
 
-/// A BiLSTM that reads each sentence alone.
+/// A BiLSTM that reads each sentence, or each run of them, alone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -163,6 +167,9 @@ pub struct ContextConfig {
     pub residual: bool,
     /// Dropout on the state, with one mask for a whole sentence.
     pub recurrent_dropout: f32,
+    /// Neighbouring sentences are read as one as long as they come to at most this many words.
+    #[serde(default)]
+    pub run_words: usize,
 }
 
 /// How spans are found and represented.
@@ -176,6 +183,9 @@ pub struct SpanConfig {
     pub keep_ratio: f32,
     /// The spans kept on top of that, so that a short text has enough.
     pub keep_extra: usize,
+    /// A span whose mention score is lower is not kept, even where there is room.
+    #[serde(default)]
+    pub least_score: Option<f32>,
     /// The hidden layers of the head attention's score. With none it is linear.
     pub head_hidden: Vec<usize>,
     /// Whether the head is attention over both x* and x, rather than over x.
@@ -186,6 +196,17 @@ pub struct SpanConfig {
     pub mention_reads_head: bool,
     /// The size that a span's ends, head and width are projected to. Without it they are concatenated.
     pub projection: Option<usize>,
+}
+
+/// What is predicted of each span, besides its antecedent.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HeadConfig {
+    /// The entity types. If it is empty, training lists them.
+    pub entity_types: Option<Vec<String>>,
+    /// Whether to predict which of "he", "she", "it" and "they" its entity takes.
+    pub pronouns: bool,
 }
 
 /// How pairs of spans are chosen and scored.
@@ -230,6 +251,12 @@ pub struct DecodingConfig {
     pub speaker_agreement: bool,
     /// The least probability of a replacement, unless the caller gives another.
     pub rewrite_threshold: f32,
+    /// The slope and intercept that calibrate that probability's log odds.
+    #[serde(default)]
+    pub rewrite_calibration: Option<[f32; 2]>,
+    /// Weighs a span against each whole cluster. Without it, the best pair decides. Tuning fits it.
+    #[serde(default)]
+    pub entities: Option<EntityScorer>,
     /// About the most words read at once. A longer document is read in several windows.
     pub window: usize,
     /// The most spans that are remembered from earlier windows.

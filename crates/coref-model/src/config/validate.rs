@@ -55,10 +55,20 @@ impl ModelConfig {
         within("spans.max_width", spans.max_width, 1..=coref_features::MAX_SENTENCE_WORDS)?;
         within("spans.keep_ratio", spans.keep_ratio, 0.01..=2.0)?;
         within("spans.keep_extra", spans.keep_extra, 0..=MAX_SIZE)?;
+        within("spans.least_score", spans.least_score.unwrap_or(0.0), -100.0..=100.0)?;
+        within("context.run_words", context.run_words, 0..=coref_features::MAX_SENTENCE_WORDS)?;
         within("decoding.dummy_score", decoding.dummy_score, -100.0..=100.0)?;
         within("decoding.opening_discount", decoding.opening_discount, -100.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[0], 0.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[1], -100.0..=100.0)?;
+        for number in decoding.rewrite_calibration.into_iter().flatten() {
+            within("decoding.rewrite_calibration", number, -100.0..=100.0)?;
+        }
+        if decoding.entities.as_ref().is_some_and(|scorer| !scorer.is_valid()) {
+            return Err(Error::Invalid(
+                "`decoding.entities` has weights of the wrong number or size".into(),
+            ));
+        }
         within("decoding.window", decoding.window, 1..=65_536)?;
         within("decoding.memory", decoding.memory, 0..=65_536)?;
         if let Some(column) = &pairs.entity_types {

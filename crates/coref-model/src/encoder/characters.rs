@@ -1,5 +1,4 @@
 use candle_core::Tensor;
-use coref_features::Passage;
 use coref_ops::{Activation, Dropout, Ranges, activate, span_max};
 
 use crate::config::{CharacterConfig, ModelConfig};
@@ -40,9 +39,9 @@ impl Characters {
     }
 
     /// `[words, filters]` for each width.
-    pub fn embed(&self, passage: &Passage<'_>) -> Result<Vec<Tensor>> {
+    pub fn embed(&self, words: &[&str]) -> Result<Vec<Tensor>> {
         let words: Vec<Vec<usize>> =
-            passage.words().map(|word| word.chars().map(class).collect()).collect();
+            words.iter().map(|word| word.chars().map(class).collect()).collect();
         let convolve = |(width, filters): &(usize, Ffnn)| {
             // A word shorter than the filter is padded to one window.
             let count = |word: &[usize]| word.len().saturating_sub(*width) + 1;

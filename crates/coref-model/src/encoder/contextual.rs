@@ -3,6 +3,7 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use coref_features::Passage;
 use coref_ops::{Ranges, Term, scale_columns, span_pool, sum_terms};
+use rayon::prelude::*;
 
 use crate::config::TransformerConfig;
 use crate::layers::{end_to_end, matrix, values};
@@ -40,8 +41,8 @@ impl Contextual {
     }
 
     /// `[words, size]`.
-    pub fn embed(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Tensor> {
-        let taps = self.taps(passage, noise)?;
+    pub fn embed(&self, passages: &[&Passage<'_>], noise: &mut Noise) -> Result<Tensor> {
+        let taps = self.taps(passages, noise)?;
         let terms = taps
             .iter()
             .zip(&self.mix)
@@ -50,8 +51,9 @@ impl Contextual {
     }
 
     /// `[words, size]` for each tap.
-    fn taps(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
-        let parts = self.transformer.encode_frozen(passage)?;
+    fn taps(&self, passages: &[&Passage<'_>], noise: &mut Noise) -> Result<Vec<Tensor>> {
+        let parts = passages.par_iter().map(|passage| self.transformer.encode_frozen(passage));
+        let parts: Vec<_> = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let chunks: Ranges = end_to_end(parts.iter().map(|part| part.chunk.ids.len())).collect();
         let words = parts.iter().zip(chunks.iter()).flat_map(|(part, chunk)| {
             part.chunk.words.iter().map(|word| chunk.start + word.start..chunk.start + word.end)
@@ -98,7 +100,8 @@ impl Contextual {
         let size = transformer.size();
         let mut sums = vec![vec![[0f64; 2]; size]; config.taps.len()];
         for passage in passages {
-            for (tap, sums) in untrained.taps(passage, &mut Noise::off())?.iter().zip(&mut sums) {
+            for (tap, sums) in untrained.taps(&[passage], &mut Noise::off())?.iter().zip(&mut sums)
+            {
                 for (at, value) in values(tap)?.into_iter().map(f64::from).enumerate() {
                     sums[at % size] =
                         [sums[at % size][0] + value, sums[at % size][1] + value * value];

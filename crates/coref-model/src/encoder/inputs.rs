@@ -5,13 +5,16 @@ use coref_core::column::CATEGORIES;
 use coref_features::{Combination, Passage};
 use coref_ops::{Term, sum_terms};
 
-use super::Contextual;
 use super::characters::Characters;
+use super::{Contextual, Reading};
 use crate::config::{ModelConfig, WordConfig};
 use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix};
 use crate::model::column;
 use crate::parameters::{Init, Scope};
-use crate::{Error, Lexicon, Noise, Result};
+use crate::ranker::RANKER;
+use crate::{Error, Lexicon, Noise, Result, Tensors};
+
+const SCHEMES: &str = "schemes";
 
 /// Builds x from its parts.
 pub(super) struct Inputs {
@@ -36,7 +39,7 @@ impl Inputs {
         let surface =
             surface.map(|(at, feature)| table(&format!("surface{at}"), feature.classes(), 0.5));
         let schemes = (!config.other_schemes.is_empty())
-            .then(|| table("schemes", 1 + config.other_schemes.len(), 0.5));
+            .then(|| table(SCHEMES, 1 + config.other_schemes.len(), 0.5));
         let surface: Vec<Tensor> = surface.chain(schemes).collect::<Result<_>>()?;
 
         // In the order that `embed` makes them.
@@ -83,17 +86,23 @@ impl Inputs {
     }
 
     /// `[words, size]`.
-    pub fn embed(&self, passage: &Passage<'_>, scheme: usize, noise: &mut Noise) -> Result<Tensor> {
-        let mut parts = self.fixed_vectors(passage, noise)?;
+    pub fn embed(&self, readings: &[Reading<'_>], noise: &mut Noise) -> Result<Tensor> {
+        let passages: Vec<_> = readings.iter().map(|reading| &reading.passage).collect();
+        let words: Vec<&str> = passages.iter().flat_map(|passage| passage.words()).collect();
+        let mut parts = self.fixed_vectors(&passages, &words, noise)?;
         if let Some(contextual) = &self.contextual {
-            parts.push(contextual.embed(passage, noise)?);
+            parts.push(contextual.embed(&passages, noise)?);
         }
         if let Some(characters) = &self.characters {
-            parts.extend(characters.embed(passage)?);
+            parts.extend(characters.embed(&words)?);
         }
         if !self.surface.is_empty() {
-            let classes = self.config.surface.iter().map(|feature| feature.values(passage).into());
-            let classes = classes.chain([indices(passage.range().map(|_| scheme))]);
+            let classes = self.config.surface.iter().map(|feature| {
+                passages.iter().flat_map(|passage| feature.values(passage)).collect()
+            });
+            let schemes =
+                readings.iter().flat_map(|each| each.passage.range().map(|_| each.scheme));
+            let classes = classes.chain([indices(schemes)]);
             let terms = self
                 .surface
                 .iter()
@@ -102,7 +111,7 @@ impl Inputs {
             parts.push(sum_terms(terms.collect())?);
         }
         for config in &self.config.columns {
-            let numbers = label_numbers(column(passage, &config.name)?, &config.labels);
+            let numbers = label_numbers(columns(&passages, &config.name)?, &config.labels);
             let labels = 0..config.labels.len() as u32;
             let one_hot = numbers
                 .into_iter()
@@ -121,14 +130,19 @@ impl Inputs {
         }
     }
 
-    fn fixed_vectors(&self, passage: &Passage<'_>, noise: &mut Noise) -> Result<Vec<Tensor>> {
+    fn fixed_vectors(
+        &self,
+        passages: &[&Passage<'_>],
+        words: &[&str],
+        noise: &mut Noise,
+    ) -> Result<Vec<Tensor>> {
         let mut parts: Vec<(Vec<f32>, usize)> = Vec::new();
         if let Some(table) = &self.lexicon.table {
-            parts.push((table.embed(passage.words())?, table.size()));
+            parts.push((table.embed(words.iter().copied())?, table.size()));
         }
         for vectors in &self.lexicon.vectors {
             let mut values = Vec::new();
-            passage.words().for_each(|word| {
+            words.iter().for_each(|&word| {
                 vectors.append([word].into_iter(), Combination::Mean, &mut values)
             });
             parts.push((values, vectors.size()));
@@ -136,7 +150,7 @@ impl Inputs {
         if let Some(config) = &self.config.categories {
             for vectors in &self.lexicon.category_vectors {
                 let mut values = Vec::new();
-                for (word, categories) in passage.words().zip(column(passage, CATEGORIES)?) {
+                for (&word, categories) in words.iter().zip(columns(passages, CATEGORIES)?) {
                     let names = if categories.is_empty() { word } else { categories };
                     vectors.append(names.split(' '), config.combination, &mut values);
                 }
@@ -157,4 +171,28 @@ impl Inputs {
         };
         parts.into_iter().map(finish).collect()
     }
+}
+
+/// A column's values in each passage in turn.
+fn columns<'a>(passages: &[&Passage<'a>], name: &str) -> Result<impl Iterator<Item = &'a String>> {
+    let parts = passages.iter().map(|passage| column(passage, name));
+    Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten())
+}
+
+/// Makes a trained ranker know one more annotation scheme, which starts as the output's.
+pub fn add_scheme(config: &mut ModelConfig, weights: &mut Tensors, name: &str) -> Result<()> {
+    let words = &mut config.words;
+    if words.other_schemes.iter().any(|known| known == name) {
+        return Ok(());
+    }
+    if words.surface.is_empty() && words.other_schemes.is_empty() {
+        return Err(Error::Invalid(format!(
+            "a model with no `words.surface` cannot learn the new scheme `{name}`"
+        )));
+    }
+    let zeros = matrix(vec![0.0; words.surface_size], words.surface_size)?;
+    let table = weights.entry(format!("{RANKER}.words.{SCHEMES}")).or_insert(zeros);
+    *table = Tensor::cat(&[&*table, &table.narrow(0, 0, 1)?], 0)?;
+    words.other_schemes.push(name.to_owned());
+    Ok(())
 }

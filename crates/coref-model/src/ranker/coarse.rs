@@ -1,5 +1,7 @@
 //! The cheap score that picks each span's antecedents (Lee et al. 2018).
 
+use std::ops::Range;
+
 use candle_core::Tensor;
 use coref_features::{Comparison, PairCategory, Profile};
 use coref_ops::{Term, Weights, dot_table, pair_dot};
@@ -52,8 +54,14 @@ impl Coarse {
         })
     }
 
-    /// The best `count` antecedents of each span from `first` on, in text order.
-    pub fn choose(&self, spans: &Spans, first: usize, count: usize) -> Result<Pairs> {
+    /// The best `count` antecedents of each span from `first` on, in its own text and in order.
+    pub fn choose(
+        &self,
+        spans: &Spans,
+        texts: &[Range<usize>],
+        first: usize,
+        count: usize,
+    ) -> Result<Pairs> {
         let (profiles, slots) = (spans.profiles(), &spans.slots);
         let (vectors, bilinear) = (spans.vectors.detach(), self.bilinear.detach());
         let queries = project(&vectors.narrow(0, first, profiles.len() - first)?, &bilinear)?;
@@ -68,20 +76,20 @@ impl Coarse {
             numbers.zip(&weights).map(|(number, weight)| number * weight).sum::<f32>()
         };
 
-        let block = |start: usize| -> Result<Vec<(usize, Vec<usize>)>> {
-            let end = profiles.len().min(start + BLOCK_SPANS);
+        let block = |(text, start): (&Range<usize>, usize)| -> Result<Vec<(usize, Vec<usize>)>> {
+            let (from, end) = (text.start, text.end.min(start + BLOCK_SPANS));
             let table = dot_table(
                 &queries.narrow(0, start - first, end - start)?,
-                &vectors.narrow(0, 0, end)?,
+                &vectors.narrow(0, from, end - from)?,
             )?;
-            let mut ranked = Vec::with_capacity(end);
+            let mut ranked = Vec::with_capacity(end - from);
             let best = |(i, dots): (usize, &[f32])| {
                 ranked.clear();
-                ranked.extend(profiles[..i].iter().enumerate().map(|(j, earlier)| {
+                ranked.extend((from..).zip(&profiles[from..i]).map(|(j, earlier)| {
                     let near = distance[DISTANCE.value(&profiles[i], earlier) as usize];
                     let matched =
                         if profiles[i].may_match(earlier) { match_score(i, j) } else { 0.0 };
-                    (mention[j] + BILINEAR_SCALE * dots[j] + near + matched, j)
+                    (mention[j] + BILINEAR_SCALE * dots[j - from] + near + matched, j)
                 }));
                 if ranked.len() > count {
                     ranked.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
@@ -90,9 +98,12 @@ impl Coarse {
                 chosen.sort_unstable();
                 (i, chosen)
             };
-            Ok((start..end).zip(table.chunks(end)).map(best).collect())
+            Ok((start..end).zip(table.chunks(end - from)).map(best).collect())
         };
-        let blocks = (first..profiles.len()).into_par_iter().step_by(BLOCK_SPANS).map(block);
+        let starts = texts.iter().flat_map(|text| {
+            (text.start.max(first)..text.end).step_by(BLOCK_SPANS).map(move |start| (text, start))
+        });
+        let blocks = starts.collect::<Vec<_>>().into_par_iter().map(block);
         Ok(Pairs::new(blocks.collect::<Result<Vec<_>>>()?.into_iter().flatten()))
     }
 

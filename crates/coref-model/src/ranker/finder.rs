@@ -1,10 +1,12 @@
+use std::ops::Range;
+
 use candle_core::Tensor;
 use coref_features::{Passage, Profile, candidates, prune};
 use coref_ops::{Activation, Indices, Ranges, Term, activate, span_pool, span_softmax};
 
 use super::Spans;
 use crate::config::ModelConfig;
-use crate::encoder::{Encoded, context_size};
+use crate::encoder::{Encoded, Reading, context_size, rows, shifted};
 use crate::layers::{
     Ffnn, Input, activation, dropout, end_to_end, gather, indices, layer_norm, project, values,
 };
@@ -12,12 +14,18 @@ use crate::model::column;
 use crate::parameters::Scope;
 use crate::{Noise, Result};
 
-/// Every span that could be a mention.
-pub(crate) struct Candidates {
-    /// In the passage's indices.
-    pub ranges: Ranges,
-    /// s_m: `[candidates, 1]`.
+/// What the ranker finds in some passages. Each list has them one after another.
+pub struct Found {
+    /// x*: `[words, context_size]`.
+    pub context: Tensor,
+    /// For each passage, every span that could be a mention, in its own indices.
+    pub candidates: Vec<Vec<Range<usize>>>,
+    /// Their s_m: `[candidates, 1]`.
     pub scores: Tensor,
+    /// The kept spans, if there are any.
+    pub spans: Option<Spans>,
+    /// Each passage's part of them.
+    pub texts: Vec<Range<usize>>,
 }
 
 /// Scores every candidate span, keeps the best, and gives those their vectors.
@@ -32,12 +40,20 @@ pub(crate) struct SpanFinder {
 }
 
 /// The first word, last word and width class of each span.
-fn edges(ranges: &Ranges) -> [Indices; 3] {
+fn edges(ranges: &Ranges, max_width: usize) -> [Indices; 3] {
     [
         indices(ranges.iter().map(|span| span.start)),
         indices(ranges.iter().map(|span| span.end - 1)),
-        indices(ranges.iter().map(|span| span.len() - 1)),
+        indices(ranges.iter().map(|span| span.len().min(max_width) - 1)),
     ]
+}
+
+/// The required spans that lie in the passage, in its indices.
+fn required(reading: &Reading<'_>) -> impl Iterator<Item = Range<usize>> {
+    let Range { start, end } = reading.passage.range();
+    let inside =
+        reading.required.iter().filter(move |span| start <= span.first() && span.last() < end);
+    inside.map(move |span| span.first() - start..span.last() + 1 - start)
 }
 
 impl SpanFinder {
@@ -69,13 +85,12 @@ impl SpanFinder {
         self.span_size
     }
 
-    /// The candidates, and the kept spans unless the passage is too short to keep one.
     pub fn find(
         &self,
-        passage: &Passage<'_>,
+        readings: &[Reading<'_>],
         Encoded { words, context }: &Encoded,
         noise: &mut Noise,
-    ) -> Result<(Candidates, Option<Spans>)> {
+    ) -> Result<Found> {
         let config = &self.config.spans;
         let both = [words, context];
         let (head_values, attended) =
@@ -84,8 +99,11 @@ impl SpanFinder {
             self.attention.run(attended.iter().map(|rows| Input::of(rows)).collect(), noise)?; // [words, 1]
         let widths = dropout(&self.widths, self.config.dropout, noise)?;
 
-        let ranges: Ranges = candidates(passage.sentences(), config.max_width).into();
-        let [first, last, width] = edges(&ranges);
+        let candidates: Vec<_> = readings.iter().map(|reading| self.candidates(reading)).collect();
+        let ranges: Ranges = (candidates.iter().zip(rows(readings)))
+            .flat_map(|(own, rows)| own.iter().map(move |range| shifted(range, rows.start)))
+            .collect();
+        let [first, last, width] = edges(&ranges, config.max_width);
         let mut inputs = vec![
             Input::Lookup(context, &first),
             Input::Lookup(context, &last),
@@ -102,12 +120,19 @@ impl SpanFinder {
         }
         let scores = self.mention.run(inputs, noise)?; // [candidates, 1]
 
-        let keep = (config.keep_ratio * passage.range().len() as f32) as usize + config.keep_extra;
-        let chosen = prune(&ranges, &values(&scores)?, keep);
+        let (mut chosen, mut profiles, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut all_scores, parts) =
+            (values(&scores)?, end_to_end(candidates.iter().map(Vec::len)));
+        for ((reading, own), part) in readings.iter().zip(&candidates).zip(parts) {
+            let kept = self.prune(reading, own, &mut all_scores[part.clone()]);
+            let kept_ranges: Vec<_> = kept.iter().map(|&at| own[at].clone()).collect();
+            texts.push(chosen.len()..chosen.len() + kept.len());
+            profiles.extend(self.profiles(&reading.passage, &kept_ranges)?);
+            chosen.extend(kept.into_iter().map(|at| part.start + at));
+        }
         let kept: Ranges = chosen.iter().map(|&candidate| ranges[candidate].clone()).collect();
-        let candidates = Candidates { ranges, scores };
         if kept.is_empty() {
-            return Ok((candidates, None));
+            return Ok(Found { context: context.clone(), candidates, scores, spans: None, texts });
         }
 
         let attention = span_softmax(&head_scores, &kept)?; // [slots, 1]
@@ -115,14 +140,51 @@ impl SpanFinder {
         let heads = heads.collect::<candle_core::Result<Vec<_>>>()?; // [spans, size] each
         let compared = heads.iter().filter(|_| self.config.pairs.compare_heads);
         let spans = Spans {
-            profiles: self.profiles(passage, &kept)?,
+            profiles,
             vectors: self.vectors(context, &widths, &heads, &kept, noise)?,
-            scores: gather(&candidates.scores, &indices(chosen))?,
+            scores: gather(&scores, &indices(chosen))?,
             attention,
             slots: end_to_end(kept.iter().map(|span| span.len())).collect(),
             heads: compared.map(|heads| layer_norm(heads, None)).collect::<Result<_>>()?,
         };
-        Ok((candidates, Some(spans)))
+        Ok(Found { context: context.clone(), candidates, scores, spans: Some(spans), texts })
+    }
+
+    /// The runs of words that are scored, by start and then end.
+    fn candidates(&self, reading: &Reading<'_>) -> Vec<Range<usize>> {
+        let mut ranges = candidates(reading.passage.sentences(), self.config.spans.max_width);
+        if !reading.required.is_empty() {
+            ranges.extend(required(reading));
+            ranges.sort_by_key(|range| (range.start, range.end));
+            ranges.dedup();
+        }
+        ranges
+    }
+
+    /// The indices, ascending, of the candidates that are kept.
+    fn prune(
+        &self,
+        reading: &Reading<'_>,
+        ranges: &[Range<usize>],
+        scores: &mut [f32],
+    ) -> Vec<usize> {
+        let config = &self.config.spans;
+        let place = |wanted: Range<usize>| {
+            ranges.partition_point(|range| (range.start, range.end) < (wanted.start, wanted.end))
+        };
+        let mut kept: Vec<usize> = required(reading).map(place).collect();
+        // So that no span which crosses a required one is kept.
+        kept.iter().for_each(|&candidate| scores[candidate] = f32::INFINITY);
+        let room = (config.keep_ratio * reading.passage.range().len() as f32) as usize;
+        kept.extend(prune(
+            ranges,
+            scores,
+            room + config.keep_extra + kept.len(),
+            config.least_score,
+        ));
+        kept.sort_unstable();
+        kept.dedup();
+        kept
     }
 
     /// g: `[spans, span_size]`.
@@ -134,7 +196,7 @@ impl SpanFinder {
         kept: &Ranges,
         noise: &mut Noise,
     ) -> Result<Tensor> {
-        let [first, last, width] = edges(kept);
+        let [first, last, width] = edges(kept, self.config.spans.max_width);
         let gathered = [(context, &first), (context, &last), (widths, &width)];
         let Some(projection) = &self.projection else {
             let parts = gathered.iter().map(|(table, rows)| gather(table, rows));
@@ -146,7 +208,7 @@ impl SpanFinder {
         Ok(activate(&sum, self.activation, noise.dropout(self.config.dropout))?)
     }
 
-    fn profiles(&self, passage: &Passage<'_>, kept: &Ranges) -> Result<Vec<Profile>> {
+    fn profiles(&self, passage: &Passage<'_>, kept: &[Range<usize>]) -> Result<Vec<Profile>> {
         let profiles =
             kept.iter().enumerate().map(|(at, range)| Profile::new(passage, range.clone(), at));
         let mut profiles: Vec<Profile> = profiles.collect();

@@ -32,12 +32,18 @@ impl Pairs {
         &self.earlier
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// The number of pairs.
+    pub fn len(&self) -> usize {
         self.later.len()
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.later.is_empty()
+    }
+
     /// Each pair's later and earlier span.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
+    pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
         self.later.iter().zip(self.earlier.iter()).map(|(&i, &j)| (i as usize, j as usize))
     }
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use candle_core::Tensor;
 use coref_features::Profile;
 use coref_ops::{Indices, SharedWord, Term, pair_dot, shared_attention, sum_terms};
@@ -11,7 +13,7 @@ use crate::parameters::Scope;
 use crate::{Error, Noise, Result};
 
 /// What a pair network reads: g_i, g_j, g_i ∘ g_j and φ.
-pub(crate) struct PairInputs {
+pub struct PairInputs {
     /// g: `[spans, span_size]`.
     pub vectors: Tensor,
     /// Numbers: `[pairs, size]` each.
@@ -21,6 +23,7 @@ pub(crate) struct PairInputs {
 }
 
 impl PairInputs {
+    /// Them all, in the order of [`PairScorer::input_sizes`].
     pub fn for_network<'a>(&'a self, pairs: &'a Pairs) -> Vec<Input<'a>> {
         let mut inputs = vec![
             Input::Lookup(&self.vectors, &pairs.later),
@@ -34,7 +37,7 @@ impl PairInputs {
 }
 
 /// Chooses and scores pairs of spans.
-pub(crate) struct PairScorer {
+pub struct PairScorer {
     config: PairConfig,
     coarse: Option<Coarse>,
     /// A table for each category, then the genres'.
@@ -45,7 +48,7 @@ pub(crate) struct PairScorer {
 }
 
 impl PairScorer {
-    pub fn new(scope: Scope<'_>, model: &ModelConfig, span_size: usize) -> Result<Self> {
+    pub(crate) fn new(scope: Scope<'_>, model: &ModelConfig, span_size: usize) -> Result<Self> {
         let config = model.pairs.clone();
         let table = |name: &str, classes| scope.embedding(name, classes, model.feature_size);
         let categories = config.categories.iter().enumerate();
@@ -77,26 +80,29 @@ impl PairScorer {
         })
     }
 
+    /// The width of each input of the pair network.
     pub fn input_sizes(&self) -> &[usize] {
         &self.input_sizes
     }
 
-    /// The antecedents to score for each span from `first` on.
-    pub fn choose(&self, spans: &Spans, first: usize) -> Result<Pairs> {
+    /// The antecedents to score for each span from `first` on. No pair leaves its text.
+    pub fn choose(&self, spans: &Spans, texts: &[Range<usize>], first: usize) -> Result<Pairs> {
         let count = self.config.antecedents;
         match &self.coarse {
-            Some(coarse) => coarse.choose(spans, first, count),
-            None => Ok(Pairs::new(
-                (first..spans.profiles.len()).map(|i| (i, i.saturating_sub(count)..i)),
-            )),
+            Some(coarse) => coarse.choose(spans, texts, first, count),
+            None => Ok(Pairs::new(texts.iter().flat_map(|text| {
+                let nearest = |i: usize| (i, i.saturating_sub(count).max(text.start)..i);
+                (text.start.max(first)..text.end).map(nearest)
+            }))),
         }
     }
 
-    pub fn inputs(
+    /// What the pair network reads. `genre` gives that of each span's text.
+    pub fn inputs<'a>(
         &self,
         spans: &Spans,
         pairs: &Pairs,
-        genre: Option<&str>,
+        genre: impl Fn(usize) -> Option<&'a str>,
         noise: &mut Noise,
     ) -> Result<PairInputs> {
         let config = &self.config;
@@ -133,9 +139,8 @@ impl PairScorer {
         });
         let mut classes: Vec<Indices> = categories.collect();
         classes.extend(config.genres.as_ref().map(|known| {
-            let class =
-                known.iter().position(|name| Some(name.as_str()) == genre).map_or(0, |at| at + 1);
-            indices(std::iter::repeat_n(class, pairs.len()))
+            let class = |span| known.iter().position(|name| Some(name.as_str()) == genre(span));
+            indices(pairs.iter().map(|(span, _)| class(span).map_or(0, |at| at + 1)))
         }));
         let tables = self.embeddings.iter().zip(classes);
         let classes =

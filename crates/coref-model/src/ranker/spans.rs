@@ -11,7 +11,7 @@ use crate::layers::{end_to_end, gather, indices};
 pub struct Spans {
     pub(crate) profiles: Vec<Profile>,
     /// g: `[spans, span_size]`.
-    pub(crate) vectors: Tensor,
+    pub vectors: Tensor,
     /// s_m: `[spans, 1]`.
     pub(crate) scores: Tensor,
     /// The head attention: `[slots, 1]`.
@@ -28,6 +28,11 @@ impl Spans {
         &self.profiles
     }
 
+    /// The same, for a caller who knows better or wants something hidden.
+    pub fn profiles_mut(&mut self) -> &mut [Profile] {
+        &mut self.profiles
+    }
+
     /// Each span's mention score.
     pub fn mention_scores(&self) -> Result<Vec<f32>> {
         crate::layers::values(&self.scores)
@@ -41,7 +46,7 @@ impl Spans {
             .for_each(|(profile, ordinal)| profile.ordinal = ordinal);
     }
 
-    /// The spans at these ascending indices.
+    /// The spans at these indices.
     pub fn select(&self, chosen: &[usize]) -> Result<Self> {
         let (rows, slots) = (indices(chosen.iter().copied()), &self.slots);
         Ok(Self {

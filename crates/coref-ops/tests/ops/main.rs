@@ -5,6 +5,7 @@ mod plain;
 
 use candle_core::{Device, Result, Tensor, Var};
 use check::{assert_close, check, indices, on_every_device, random};
+use coref_ops::Answer::{Right, Unknown, Wrong};
 use coref_ops::*;
 
 fn ranges(ranges: &[std::ops::Range<usize>]) -> Ranges {
@@ -253,32 +254,56 @@ fn losses() -> Result<()> {
         },
     )?;
     check(
-        &[[3, 1]],
-        |t| binary_cross_entropy(&t[0], &[true, false, true]),
+        &[[4, 1]],
+        |t| binary_cross_entropy(&t[0], &[Some(1.0), Some(0.0), Some(0.25), None]),
         |t| {
-            let signs = Tensor::new(&[[-1f32], [1.], [-1.]], &Device::Cpu)?;
-            ((&t[0] * signs)?.exp()? + 1.0)?.log()?.sum_all()
+            let (logits, targets) =
+                (t[0].narrow(0, 0, 3)?, Tensor::new(&[[1f32], [0.], [0.25]], &Device::Cpu)?);
+            ((logits.exp()? + 1.0)?.log()? - (logits * targets)?)?.sum_all()
         },
     )?;
     check(
         &[[5, 1]],
         |t| {
-            antecedent_loss(&t[0], &ranges(&[0..0, 0..2, 2..5]), &[false, false, true, false, true])
+            antecedent_loss(
+                &t[0],
+                &ranges(&[0..0, 0..2, 2..5]),
+                &[Wrong, Wrong, RIGHT, Wrong, RIGHT],
+            )
         },
         |t| {
             let mass = |pairs: &[u32]| plain::gather(&t[0], &pairs.into())?.exp()?.sum_all();
             let all = ((mass(&[0, 1])? + 1.0)?.log()? + (mass(&[2, 3, 4])? + 1.0)?.log()?)?;
             all - mass(&[2, 4])?.log()?
         },
+    )?;
+    check(
+        &[[5, 1]],
+        |t| {
+            let [likely, unlikely] =
+                [(0, 0.5), (1, 0.25)].map(|(entity, share)| Right { entity, share });
+            antecedent_loss(
+                &t[0],
+                &ranges(&[0..0, 0..5]),
+                &[likely, unlikely, Unknown, Wrong, likely],
+            )
+        },
+        |t| {
+            let mass = |pairs: &[u32]| plain::gather(&t[0], &pairs.into())?.exp()?.sum_all();
+            let right = ((mass(&[0, 4])?.log()? * 0.5)? + (mass(&[1])?.log()? * 0.25)?)?;
+            (mass(&[0, 1, 3, 4])? + 1.0)?.log()? - right
+        },
     )
 }
+
+const RIGHT: Answer = Right { entity: 0, share: 1.0 };
 
 #[test]
 fn losses_stay_finite_on_extreme_scores() -> Result<()> {
     let scores = Tensor::new(&[[-500f32], [500.]], &Device::Cpu)?;
     let all_pairs = ranges(std::slice::from_ref(&(0..2)));
-    assert_eq!(binary_cross_entropy(&scores, &[true, false])?.to_scalar::<f32>()?, 1000.0);
-    assert_eq!(antecedent_loss(&scores, &all_pairs, &[true, false])?.to_scalar::<f32>()?, 1000.0);
+    assert_eq!(binary_cross_entropy(&scores, &[Some(1.0), Some(0.0)])?.to_scalar::<f32>()?, 1000.0);
+    assert_eq!(antecedent_loss(&scores, &all_pairs, &[RIGHT, Wrong])?.to_scalar::<f32>()?, 1000.0);
     Ok(())
 }
 

@@ -53,6 +53,7 @@ def fine_tune(
     *,
     model: StrPath = "small",
     dev: StrPath | Iterable[StrPath] = (),
+    partial: bool = False,
     epochs: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -67,6 +68,7 @@ def fine_tune(
         out: The model folder to write.
         model: The model to start from.
         dev: The documents to choose the model on. By default, some of `train` are held out.
+        partial: Whether the files mark only some mentions, so that the rest teach nothing.
 
     Returns:
         `dev`, the kept model's scores as `score` gives them; its `best_step`; and the `history`
@@ -75,6 +77,7 @@ def fine_tune(
     options = {
         "train": _paths(train),
         "dev": _paths(dev),
+        "partial": partial,
         "out": out,
         "model": _encoding.model_name(model),
         "epochs": epochs,

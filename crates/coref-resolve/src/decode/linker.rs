@@ -1,11 +1,13 @@
+use std::collections::HashMap;
+
 use coref_core::Span;
 use coref_core::english::PronounClass;
-use coref_features::Profile;
-use coref_model::Pairs;
+use coref_entities::Entity;
 use coref_model::config::DecodingConfig;
 
-use super::Link;
 use super::agreement::Traits;
+use super::offers::{self, Directory, Offer, Scored, log_sum};
+use super::{Chain, GivenEntity, Link};
 
 /// The words in which [`DecodingConfig::opening_discount`] holds.
 const OPENING_WORDS: usize = 100;
@@ -13,231 +15,200 @@ const OPENING_WORDS: usize = 100;
 /// What was decided for one kept span. Spans are known by their ordinals.
 struct Decision {
     span: Span,
+    anchor: usize,
+    mention_score: f32,
+    is_given: bool,
     antecedent: Option<usize>,
     score: f32,
     /// The first span of its cluster.
     root: usize,
-    /// For a root, the number of spans in its cluster.
-    size: usize,
-    /// For a root, those of its cluster.
+    /// For a root, its cluster.
+    cluster: Option<Box<Cluster>>,
+}
+
+struct Cluster {
+    entity: Entity,
     traits: Traits,
+    /// The number of the given entity that it is.
+    known: Option<usize>,
 }
 
 /// Gives each span its antecedent, in text order.
-pub(super) struct Linker<'a> {
+pub struct Linker<'a> {
     settings: &'a DecodingConfig,
     threshold: f32,
+    given: &'a [GivenEntity],
+    /// The latest span that names each given entity.
+    latest_known: HashMap<usize, usize>,
+    directory: Directory,
     decisions: Vec<Decision>,
 }
 
-/// A cluster that a span could join.
-#[derive(Clone, Copy)]
-struct Offer {
-    root: usize,
-    /// The summed weight of the span's antecedents in it.
-    mass: f32,
-    /// The weight and ordinal of the best of them.
-    best: (f32, usize),
+fn sigmoid(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(settings: &'a DecodingConfig, threshold: f32) -> Self {
-        Self { settings, threshold, decisions: Vec::new() }
+    /// A linker that drops links less likely than `threshold`.
+    pub fn new(settings: &'a DecodingConfig, threshold: f32, given: &'a [GivenEntity]) -> Self {
+        let (latest_known, directory) = Default::default();
+        Self { settings, threshold, given, latest_known, directory, decisions: Vec::new() }
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.decisions.len()
     }
 
-    /// The first span of this span's cluster, and the cluster's size.
-    pub fn cluster(&self, ordinal: usize) -> (usize, usize) {
-        let root = self.decisions[ordinal].root;
-        (root, self.decisions[root].size)
+    /// The first span of this span's cluster.
+    pub fn root(&self, ordinal: usize) -> usize {
+        self.decisions[ordinal].root
     }
 
-    /// Decides for the last profiles, which have one group of pairs each.
-    pub fn link(&mut self, profiles: &[Profile], pairs: &Pairs, scores: &[f32]) {
-        let new = &profiles[profiles.len() - pairs.groups().len()..];
-        for (profile, group) in new.iter().zip(pairs.groups()) {
-            let antecedents =
-                pairs.antecedents()[group.clone()].iter().map(|&at| profiles[at as usize].ordinal);
-            let traits = Traits::of(profile, self.settings);
-            let dummy_score = self.dummy_score(profile);
-            self.decide(profile.span, traits, dummy_score, antecedents, &scores[group.clone()]);
+    /// The number of spans in its cluster.
+    pub(super) fn size(&self, ordinal: usize) -> usize {
+        cluster(&self.decisions, ordinal).entity.size()
+    }
+
+    /// The clusters that the next span could join.
+    pub fn offers(&self, span: &Scored) -> Vec<Offer> {
+        let mut offers = offers::from_pairs(&span.antecedents, |ordinal| self.root(ordinal));
+        if let Some(scorer) = &self.settings.entities {
+            let entity = |root| &cluster(&self.decisions, root).entity;
+            self.directory.complete(&mut offers, &span.mention, entity);
+            offers.retain(|offer| self.may_join(span, offer.root));
+            for offer in &mut offers {
+                offer.score =
+                    offer.support + offer.evidence.as_ref().map_or(0.0, |e| scorer.score(e));
+            }
+        }
+        offers
+    }
+
+    fn may_join(&self, span: &Scored, root: usize) -> bool {
+        let (Cluster { traits, known, .. }, profile) =
+            (cluster(&self.decisions, root), &span.mention.profile);
+        // "They" may be one person, whatever their gender.
+        let pronoun = profile
+            .pronoun
+            .filter(|&class| class.is_third_person() && class != PronounClass::ThirdPlural);
+        let gender = known.and_then(|known| self.given[known].gender);
+        traits.agrees_with(Traits::of(profile, self.settings))
+            && (known.is_none() || span.known.is_none())
+            && gender.zip(pronoun).is_none_or(|(gender, pronoun)| gender == pronoun)
+    }
+
+    /// Decides for the next span, among its [`offers`](Self::offers).
+    pub fn link(&mut self, span: &Scored, offers: &[Offer]) {
+        let (mention, ordinal) = (&span.mention, self.len());
+        let named_before = span.known.and_then(|known| self.latest_known.insert(known, ordinal));
+        let link =
+            named_before.map(|antecedent| (antecedent, 1.0)).or_else(|| self.choose(span, offers));
+        let root = link.map_or(ordinal, |(antecedent, _)| self.root(antecedent));
+        let traits = Traits::of(&mention.profile, self.settings);
+        let new = || Box::new(Cluster { entity: Entity::new(mention), traits, known: span.known });
+        if let Some(joined) = self.decisions.get_mut(root).and_then(|root| root.cluster.as_mut()) {
+            joined.entity.add(mention);
+            joined.traits.add(traits);
+            joined.known = joined.known.or(span.known);
+        }
+        self.decisions.push(Decision {
+            span: mention.profile.span,
+            anchor: mention.profile.anchor,
+            mention_score: mention.score,
+            is_given: span.is_given,
+            antecedent: link.map(|(antecedent, _)| antecedent),
+            score: link.map_or(sigmoid(mention.score), |(_, score)| score),
+            root,
+            cluster: link.is_none().then(new),
+        });
+        if self.settings.entities.is_some() {
+            self.directory.add(mention, root, |root| cluster(&self.decisions, root).entity.size());
         }
     }
 
-    fn dummy_score(&self, profile: &Profile) -> f32 {
+    fn dummy_score(&self, span: &Scored) -> f32 {
+        let profile = &span.mention.profile;
         let is_discounted = profile.span.first() < OPENING_WORDS
             && profile.pronoun.is_some_and(PronounClass::is_third_person);
         self.settings.dummy_score - if is_discounted { self.settings.opening_discount } else { 0.0 }
     }
 
-    fn decide(
-        &mut self,
-        span: Span,
-        traits: Traits,
-        dummy_score: f32,
-        antecedents: impl Iterator<Item = usize>,
-        scores: &[f32],
-    ) {
-        let mut decision =
-            Decision { span, antecedent: None, score: 0.0, root: self.len(), size: 1, traits };
-        if let Some((offer, score)) = self
-            .choose(traits, dummy_score, antecedents, scores)
-            .filter(|&(_, score)| score >= self.threshold)
-        {
-            decision =
-                Decision { antecedent: Some(offer.best.1), score, root: offer.root, ..decision };
-            self.decisions[offer.root].size += 1;
-            self.decisions[offer.root].traits.add(traits);
-        }
-        self.decisions.push(decision);
-    }
-
-    /// The cluster of the best antecedent that agrees and beats the dummy, and its probability.
-    fn choose(
-        &self,
-        traits: Traits,
-        dummy_score: f32,
-        antecedents: impl Iterator<Item = usize>,
-        scores: &[f32],
-    ) -> Option<(Offer, f32)> {
-        let [slope, intercept] = self.settings.calibration;
-        let top = scores.iter().copied().fold(dummy_score, f32::max);
-        let mut offers: Vec<Offer> = Vec::new();
-        // Antecedents far below the best carry no weight that `f32` would keep.
-        for (ordinal, score) in antecedents.zip(scores).filter(|&(_, &score)| score > top - 20.0) {
-            let (root, weight) = (self.decisions[ordinal].root, (score - top).exp());
-            match offers.iter_mut().find(|offer| offer.root == root) {
-                Some(offer) => {
-                    offer.mass += weight;
-                    offer.best =
-                        if weight >= offer.best.0 { (weight, ordinal) } else { offer.best };
-                }
-                None => offers.push(Offer { root, mass: weight, best: (weight, ordinal) }),
-            }
-        }
-        let agreeing =
-            offers.iter().filter(|offer| self.decisions[offer.root].traits.agrees_with(traits));
-        let winner = *agreeing.max_by(|a, b| a.best.0.total_cmp(&b.best.0))?;
-        if winner.best.0 <= (dummy_score - top).exp() {
+    /// The antecedent in the best cluster that agrees and beats the dummy, and its probability.
+    fn choose(&self, span: &Scored, offers: &[Offer]) -> Option<(usize, f32)> {
+        let weighs_entities = self.settings.entities.is_some();
+        let rank = |offer: &Offer| offer.best.filter(|_| !weighs_entities).unwrap_or(offer.score);
+        let agreeing = offers.iter().filter(|offer| self.may_join(span, offer.root));
+        let winner = agreeing.max_by(|a, b| rank(a).total_cmp(&rank(b)))?;
+        // Spans with one head differ only in their edges, so they are not rivals.
+        let head = |offer: &Offer| self.decisions[offer.antecedent].anchor;
+        let is_ally = |offer: &&Offer| {
+            offer.root == winner.root || weighs_entities && head(offer) == head(winner)
+        };
+        let score = log_sum(offers.iter().filter(is_ally).map(|offer| offer.score));
+        if (if weighs_entities { score } else { rank(winner) }) <= self.dummy_score(span) {
             return None;
         }
         // The model was trained against a dummy of 0, so that is what its probabilities assume.
-        let others =
-            offers.iter().filter(|offer| offer.root != winner.root).map(|offer| offer.mass);
-        let log_odds = (winner.mass / (others.sum::<f32>() + (-top).exp())).ln().clamp(-15.0, 15.0);
-        Some((winner, 1.0 / (1.0 + (-slope * log_odds - intercept).exp())))
+        let rivals = offers.iter().filter(|offer| !is_ally(offer)).map(|offer| offer.score);
+        let log_odds = (score - log_sum(rivals.chain([0.0]))).clamp(-15.0, 15.0);
+        let [slope, intercept] = self.settings.calibration;
+        Some((winner.antecedent, sigmoid(slope * log_odds + intercept)))
+            .filter(|link| link.1 >= self.threshold)
     }
 
-    pub fn into_chains(self) -> Vec<Vec<Link>> {
-        let mut chains: Vec<Vec<Link>> = Vec::new();
+    /// The number of the entity type of this span's cluster, if the model has types.
+    pub fn entity_type(&self, ordinal: usize) -> Option<usize> {
+        cluster(&self.decisions, ordinal).entity.entity_type()
+    }
+
+    pub(super) fn is_known(&self, ordinal: usize) -> bool {
+        cluster(&self.decisions, ordinal).known.is_some()
+    }
+
+    /// The clusters of two or more spans, and the given spans. `singletons` adds each likely
+    /// mention, unless a span with the same head is linked or likelier.
+    pub fn chains(&self, types: &[String], singletons: bool) -> Vec<Chain> {
+        let is_sure = |ordinal: usize| self.size(ordinal) > 1 || self.decisions[ordinal].is_given;
+        let standing =
+            |at: usize| if is_sure(at) { f32::INFINITY } else { self.decisions[at].mention_score };
+        let mut best_of_head = HashMap::new();
+        for (ordinal, decision) in self.decisions.iter().enumerate().filter(|_| singletons) {
+            let best = best_of_head.entry(decision.anchor).or_insert(ordinal);
+            *best = if standing(ordinal) > standing(*best) { ordinal } else { *best };
+        }
+
+        let mut chains: Vec<Chain> = Vec::new();
         // Each span's chain and its index there.
         let mut places: Vec<(usize, usize)> = vec![(0, 0); self.len()];
-        for (ordinal, &Decision { span, antecedent, score, root, .. }) in
+        for (ordinal, &Decision { span, anchor, antecedent, score, root, .. }) in
             self.decisions.iter().enumerate()
         {
-            if self.decisions[root].size > 1 {
-                let chain = if root == ordinal { chains.len() } else { places[root].0 };
-                chains.resize_with(chains.len().max(chain + 1), Vec::new);
-                places[ordinal] = (chain, chains[chain].len());
-                chains[chain].push(Link {
-                    span,
-                    antecedent: antecedent.map(|at| places[at].1),
-                    score,
-                    ordinal,
-                });
+            let is_likely = standing(ordinal) > 0.0 && best_of_head.get(&anchor) == Some(&ordinal);
+            if !(is_sure(ordinal) || is_likely) {
+                continue;
             }
+            if root == ordinal {
+                let entity_type = self.entity_type(root).and_then(|at| types.get(at)).cloned();
+                chains.push(Chain { links: Vec::new(), entity_type });
+            }
+            let chain = if root == ordinal { chains.len() - 1 } else { places[root].0 };
+            let links = &mut chains[chain].links;
+            places[ordinal] = (chain, links.len());
+            links.push(Link {
+                span,
+                antecedent: antecedent.map(|at| places[at].1),
+                score,
+                ordinal,
+            });
         }
+        chains.iter_mut().for_each(Chain::score_first);
         chains
     }
+}
+
+fn cluster(decisions: &[Decision], ordinal: usize) -> &Cluster {
+    decisions[decisions[ordinal].root].cluster.as_deref().expect("a root has its cluster")
 }
 
 #[cfg(test)]
-mod tests {
-    use coref_core::Document;
-    use coref_features::Passage;
-    use coref_model::config::ModelConfig;
-
-    use super::*;
-
-    /// Spans 0 and 2 are one cluster and 1 is alone. Span 4 gives those three these weights.
-    fn chains_ending(weights: [f32; 3], threshold: f32) -> Vec<Vec<Link>> {
-        let settings = ModelConfig::lee2017().decoding;
-        let mut linker = Linker::new(&settings, threshold);
-        let last = weights.map(f32::ln);
-        for (word, scores) in
-            [&[][..], &[-1.0], &[9.0, -9.0], &[-2.0, -2.0, -2.0], &last].into_iter().enumerate()
-        {
-            linker.decide(
-                Span::new(word, word).unwrap(),
-                Traits::default(),
-                0.0,
-                0..scores.len(),
-                scores,
-            );
-        }
-        linker.into_chains()
-    }
-
-    fn links(chains: &[Vec<Link>]) -> Vec<Vec<(usize, Option<usize>)>> {
-        chains
-            .iter()
-            .map(|chain| chain.iter().map(|link| (link.span.first(), link.antecedent)).collect())
-            .collect()
-    }
-
-    #[test]
-    fn a_span_takes_its_best_antecedent_with_the_probability_of_its_cluster() {
-        let chains = chains_ending([3.0, 4.0, 2.0], 0.0);
-        assert_eq!(links(&chains), [[(0, None), (2, Some(0))], [(1, None), (4, Some(0))]]);
-        assert!((chains[1][1].score - 4.0 / 10.0).abs() < 1e-5);
-        let chains = chains_ending([4.0, 3.0, 2.0], 0.0);
-        assert_eq!(links(&chains), [[(0, None), (2, Some(0)), (4, Some(0))]]);
-        assert!((chains[0][2].score - 6.0 / 10.0).abs() < 1e-5);
-    }
-
-    #[test]
-    fn a_pronoun_passes_over_a_cluster_of_the_other_gender() {
-        let settings = ModelConfig::lee2017().decoding;
-        let mut linker = Linker::new(&settings, 0.0);
-        // Tom, Mira, he, she: both pronouns like Tom best.
-        for (word, (gender, scores)) in
-            [(0, &[][..]), (0, &[-5.0]), (1, &[3.0, 1.0]), (-1, &[3.0, 1.0, 0.0])]
-                .into_iter()
-                .enumerate()
-        {
-            linker.decide(
-                Span::new(word, word).unwrap(),
-                Traits { gender, ..Traits::default() },
-                0.0,
-                0..scores.len(),
-                scores,
-            );
-        }
-        assert_eq!(
-            links(&linker.into_chains()),
-            [[(0, None), (2, Some(0))], [(1, None), (3, Some(0))]]
-        );
-    }
-
-    #[test]
-    fn only_an_early_pronoun_gets_the_discount() {
-        let mut settings = ModelConfig::lee2017().decoding;
-        settings.opening_discount = 2.0;
-        let document = Document::new("d", [["it", "I", "rain", "she"].repeat(26)]);
-        let passage = Passage::new(&document, 0..104);
-        let mut linker = Linker::new(&settings, 0.0);
-        let profiles: Vec<_> = (0..104).map(|at| Profile::new(&passage, at..at + 1, at)).collect();
-        let pairs =
-            Pairs::new((0..104).map(|at| (at, [1, 2, 4, 99, 100].contains(&at).then_some(0))));
-        linker.link(&profiles, &pairs, &[-1.0; 5]);
-        assert_eq!(links(&linker.into_chains()), [[(0, None), (4, Some(0)), (99, Some(0))]]);
-    }
-
-    #[test]
-    fn the_threshold_drops_unlikely_links() {
-        assert_eq!(links(&chains_ending([4.0, 3.0, 2.0], 0.7)), [[(0, None), (2, Some(0))]]);
-    }
-}
+mod tests;

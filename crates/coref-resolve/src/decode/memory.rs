@@ -22,7 +22,7 @@ pub(super) fn remember(
     let mut seen = HashSet::new();
     let mut older = Vec::new();
     for (at, profile) in profiles.iter().enumerate().rev() {
-        let (root, size) = linker.cluster(profile.ordinal);
+        let (root, size) = (linker.root(profile.ordinal), linker.size(profile.ordinal));
         let is_mention = size > 1 || mention_scores[at] > 0.0;
         if is_mention
             && profile.pronoun.is_none()

@@ -5,20 +5,24 @@
 
 mod agreement;
 mod decoder;
+mod given;
 mod linker;
 mod memory;
+mod offers;
 mod refinement;
 
 use std::ops::Range;
 
-use coref_core::english::PronounClass;
 use coref_core::{Cluster, Document, Span};
 use coref_features::windows;
-use coref_model::config::DecodingConfig;
 use coref_model::{Model, Spans};
 use rayon::prelude::*;
 
 use self::decoder::Decoder;
+use self::given::GivenSpans;
+pub use self::given::{Given, GivenEntity};
+pub use self::linker::Linker;
+pub use self::offers::{Offer, Scored};
 use crate::{Cancellation, Error, ErrorKind};
 
 /// The user's choices about decoding.
@@ -30,24 +34,6 @@ pub struct Options {
     pub refinement: Option<coref_refine::Settings>,
     /// Whether entities that are mentioned once come back too.
     pub singletons: bool,
-}
-
-/// What the caller knows of a document.
-#[derive(Debug, Clone, Default)]
-pub struct Given {
-    /// Spans that each come back in some chain.
-    pub mentions: Vec<Span>,
-    /// Entities that are each kept together, and apart from the others.
-    pub entities: Vec<GivenEntity>,
-}
-
-/// An entity that the caller knows.
-#[derive(Debug, Clone, Default)]
-pub struct GivenEntity {
-    /// Where its names stand.
-    pub mentions: Vec<Span>,
-    /// The third-person pronouns that it takes, if they are known.
-    pub gender: Option<PronounClass>,
 }
 
 impl Options {
@@ -89,6 +75,16 @@ pub struct Chain {
     pub entity_type: Option<String>,
 }
 
+impl Chain {
+    /// Gives the first mention the score of the best link to it, if there is one.
+    fn score_first(&mut self) {
+        let to_first = self.links.iter().filter(|link| link.antecedent == Some(0));
+        if let Some(best) = to_first.map(|link| link.score).reduce(f32::max) {
+            self.links[0].score = best;
+        }
+    }
+}
+
 /// The chains without their links and scores.
 pub fn clusters(chains: &[Chain]) -> Vec<Cluster> {
     chains.iter().map(|chain| Cluster::new(chain.links.iter().map(|link| link.span))).collect()
@@ -98,29 +94,33 @@ pub fn clusters(chains: &[Chain]) -> Vec<Cluster> {
 pub fn decode(
     model: &Model,
     document: &Document,
-    _given: &Given,
+    given: &Given,
     options: Options,
     cancellation: &Cancellation,
 ) -> Result<Vec<Chain>, Error> {
-    let settings = std::slice::from_ref(&model.config().decoding);
-    Ok(decode_each(model, settings, document, options, cancellation)?.remove(0))
+    read(model, document, given, options, cancellation, drop)
 }
 
-/// The chains under each of several settings, for tuning them. The document is encoded only once,
-/// in the model's own windows.
-pub fn decode_each(
+/// Every kept span with its scores, which a [`Linker`] can link under other settings.
+pub fn scored_spans(model: &Model, document: &Document) -> Result<Vec<Scored>, Error> {
+    let mut spans = Vec::new();
+    let keep = |window| spans.extend(window);
+    read(model, document, &Given::default(), Options::default(), &Cancellation::new(), keep)?;
+    Ok(spans)
+}
+
+fn read(
     model: &Model,
-    settings: &[DecodingConfig],
     document: &Document,
+    given: &Given,
     options: Options,
     cancellation: &Cancellation,
-) -> Result<Vec<Vec<Chain>>, Error> {
-    let document = &*model.annotate(document)?;
-    let new = |settings| Decoder::new(model, settings, document.genre(), options, cancellation);
-    let mut decoders: Vec<Decoder<'_>> = settings.iter().map(new).collect();
-    let mut link = |found: &[Option<Spans>]| {
-        let mut windows = found.iter().flatten();
-        windows.try_for_each(|spans| decoders.iter_mut().try_for_each(|each| each.link(spans)))
+    mut keep: impl FnMut(Vec<Scored>) + Send,
+) -> Result<Vec<Chain>, Error> {
+    let (document, given) = (&*model.annotate(document)?, &GivenSpans::new(given));
+    let mut decoder = Decoder::new(model, document, given, options, cancellation);
+    let mut link = |found: Vec<Option<Spans>>| {
+        found.into_iter().flatten().try_for_each(|spans| decoder.link(spans).map(&mut keep))
     };
     let find = |window: &Range<usize>| {
         cancellation.check()?;
@@ -129,14 +129,15 @@ pub fn decode_each(
         {
             return Ok(None);
         }
-        Ok(model.spans(document, window.clone())?)
+        let found = model.spans(document, window.clone(), given.among(window))?;
+        found.map(|spans| given.apply(spans)).transpose()
     };
     // Windows must be linked in order, so other threads meanwhile find the next ones' spans.
     let (windows, mut found) = (windows(document, model.config().decoding.window), Vec::new());
     for group in windows.chunks(rayon::current_num_threads() + 1) {
-        let (linked, next) = rayon::join(|| link(&found), || group.par_iter().map(find).collect());
+        let (linked, next) = rayon::join(|| link(found), || group.par_iter().map(find).collect());
         found = linked.and(next)?;
     }
-    link(&found)?;
-    decoders.into_iter().map(Decoder::finish).collect()
+    link(found)?;
+    decoder.finish()
 }

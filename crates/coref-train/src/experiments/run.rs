@@ -13,7 +13,7 @@ use super::Experiment;
 use super::splits::Splits;
 use crate::checkpoint::Run;
 use crate::error::Result;
-use crate::trainer::fingerprint;
+use crate::fingerprint;
 use crate::{Config, Dataset, Error, Evaluation, Event, Trainer};
 
 const FORMAT_VERSION: u32 = 1;
@@ -110,7 +110,10 @@ impl Experiment {
             splits.dev.iter().chain(&splits.test).chain(&splits.outside).cloned().collect();
         let run = Run {
             config: config.clone(),
-            inputs: fingerprint(&Dataset::new(splits.train.clone(), scored), None)?,
+            inputs: fingerprint::words_and_clusters(
+                &Dataset::new(splits.train.clone(), scored),
+                None,
+            )?,
         };
         let path = folder.join(RESULT_FILE);
         if path.exists() {

@@ -1,9 +1,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::{AdversaryConfig, AdversaryInput};
 use coref_core::column::NER_TAGS;
 use coref_model::config::{CategoryConfig, Column};
-use coref_model::{AdversaryConfig, AdversaryInput};
 
 use super::Experiment;
 use crate::error::Result;

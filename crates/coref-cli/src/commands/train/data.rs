@@ -1,15 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use coref::Document;
-use coref::corpus::{ReadOptions, Record, Split};
-use coref::train::{Dataset, Example};
+use anyhow::Result;
+use coref::train::{DataFiles, Dataset, Marks};
 
-use crate::input::{InputArgs, cut_raw_text};
+use crate::input::InputArgs;
 use crate::report;
-
-/// Without dev documents, one training document in this many is held out.
-const HELD_OUT: usize = 5;
 
 #[derive(clap::Args)]
 pub struct DataArgs {
@@ -21,13 +16,33 @@ pub struct DataArgs {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     dev: Vec<PathBuf>,
 
+    /// Several such sets, in place of the corpus's dev split. Each counts equally, whatever its size
+    #[arg(long, value_name = "CORPUS", num_args = 1..)]
+    dev_sets: Vec<PathBuf>,
+
+    /// Each CORPUS marks only some mentions, and nothing is learned about the rest
+    #[arg(long)]
+    partial: bool,
+
     /// More labelled documents, of which each epoch reads a sample
     #[arg(long, value_name = "FILE", num_args = 1..)]
     extra: Vec<PathBuf>,
 
-    /// The same, for corpora that each follow other guidelines than the output should
+    /// The same, for corpora that each follow other guidelines than the output should. A scheme has its corpus's name
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     other_scheme: Vec<PathBuf>,
+
+    /// Raw text for --teacher to label
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "teacher")]
+    taught: Vec<PathBuf>,
+
+    /// How often an epoch reads a corpus, named as its folder or its file without the extension: `gum=2`
+    #[arg(long, value_name = "NAME=TIMES", value_delimiter = ',', value_parser = weight)]
+    weight: Vec<(String, f64)>,
+
+    /// Whether a corpus marks all `mentions`, all `chains`, or is `partial` [default: mentions if it has many singletons, else chains]
+    #[arg(long, value_name = "NAME=WHAT", value_delimiter = ',', value_parser = marks)]
+    marks: Vec<(String, Marks)>,
 
     /// Text of the target domain, for the domain adversary
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -41,9 +56,23 @@ pub struct DataArgs {
     input: InputArgs,
 }
 
-fn has_splits(path: &Path) -> bool {
-    let opens = |split| ReadOptions::new().split(split).open(path).is_ok();
-    path.is_dir() && opens(Split::Train) && opens(Split::Dev)
+fn named(text: &str) -> Result<(String, &str), &'static str> {
+    let (name, value) = text.rsplit_once('=').ok_or("expected a corpus's name, `=` and a value")?;
+    Ok((name.to_owned(), value))
+}
+
+fn weight(text: &str) -> Result<(String, f64), &'static str> {
+    let (name, value) = named(text)?;
+    Ok((name, value.parse().map_err(|_| "expected a number after `=`")?))
+}
+
+fn marks(text: &str) -> Result<(String, Marks), &'static str> {
+    match named(text)? {
+        (name, "mentions") => Ok((name, Marks::Mentions)),
+        (name, "chains") => Ok((name, Marks::Chains)),
+        (name, "partial") => Ok((name, Marks::Partial)),
+        _ => Err("expected `mentions`, `chains` or `partial` after `=`"),
+    }
 }
 
 impl DataArgs {
@@ -51,76 +80,16 @@ impl DataArgs {
         !self.unlabelled.is_empty()
     }
 
-    pub fn read(&self) -> Result<Dataset> {
-        let mut data = Dataset::default();
-        for path in &self.inputs {
-            data.train.extend(self.examples(path, Split::Train)?);
-        }
-        let corpora = self.inputs.iter().filter(|path| self.dev.is_empty() && has_splits(path));
-        for path in corpora.chain(&self.dev) {
-            data.dev.extend(
-                self.examples(path, Split::Dev)?.into_iter().map(|example| example.document),
-            );
-        }
-        for path in &self.extra {
-            data.extra.extend(self.examples(path, Split::Train)?);
-        }
-        for (path, number) in self.other_scheme.iter().zip(1..) {
-            for mut example in self.examples(path, Split::Train)? {
-                example.scheme = Some(format!("other {number}"));
-                data.extra.push(example);
-            }
-        }
-        for path in &self.unlabelled {
-            data.unlabelled.extend(self.documents(path, |mut record| {
-                cut_raw_text(&mut record)?;
-                Ok(record.into_document()?)
-            })?);
-        }
-
-        for genre in &self.skip_genres {
-            let before = data.train.len();
-            data.train.retain(|example| example.document.genre() != Some(genre));
-            data.extra.retain(|example| example.document.genre() != Some(genre));
-            if data.train.len() == before {
-                bail!("no training document has the genre `{genre}`");
-            }
-        }
-        if data.dev.is_empty() {
-            if data.train.len() < 2 {
-                bail!("training needs two documents or more, or --dev, to choose the model on");
-            }
-            for at in (1..data.train.len()).rev().step_by(HELD_OUT) {
-                data.dev.push(data.train.remove(at).document);
-            }
-            let (held, kept) = (data.dev.len(), data.train.len());
-            report::warnings([format!(
-                "no --dev: holding out {held} and training on {kept} of the documents"
-            )]);
-        }
-        Ok(data)
-    }
-
-    /// One split of a folder that has splits, and otherwise all that the path holds.
-    fn examples(&self, path: &Path, split: Split) -> Result<Vec<Example>> {
-        if has_splits(path) {
-            return Ok(Example::read_split(path, split)?);
-        }
-        Ok(self
-            .documents(path, |record| Ok(record.into_document()?))?
-            .into_iter()
-            .map(Example::from)
-            .collect())
-    }
-
-    fn documents(
-        &self,
-        path: &Path,
-        take: impl Fn(Record) -> Result<Document>,
-    ) -> Result<Vec<Document>> {
-        let mut records = self.input.records(&[path.to_owned()])?;
-        let documents = (&mut records).map(take).collect::<Result<_>>()?;
-        records.finish()?;
-        Ok(documents)
+    pub fn read(self) -> Result<Dataset> {
+        let mut files = DataFiles::default();
+        (files.train, files.extra, files.other_schemes) =
+            (self.inputs, self.extra, self.other_scheme);
+        (files.taught, files.unlabelled) = (self.taught, self.unlabelled);
+        (files.dev, files.dev_sets) = (self.dev, self.dev_sets);
+        files.weights.extend(self.weight);
+        files.marks.extend(self.marks);
+        (files.partial, files.skip_genres) = (self.partial, self.skip_genres);
+        files.options = self.input.options();
+        Ok(files.read(|warning| report::warnings([warning]))?)
     }
 }

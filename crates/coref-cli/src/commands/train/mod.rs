@@ -38,6 +38,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME|DIR", conflicts_with_all = ["preset", "vectors", "embeddings"])]
     init: Option<ModelSource>,
 
+    /// The model that gives soft labels to the text of --taught
+    #[arg(long, value_name = "NAME|DIR", requires = "taught")]
+    teacher: Option<ModelSource>,
+
     /// Print every setting as JSON, and do not train
     #[arg(long)]
     print_config: bool,
@@ -54,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME|DIR")]
     encoder: Option<Checkpoint>,
 
-    /// Keep the encoder's frozen output here, for other runs to share [default: in --out, until the run ends]
+    /// Keep the encoder's frozen output and the teacher's labels here, for other runs to share [default: in --out, until the run ends]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
 
@@ -106,6 +110,9 @@ pub fn run(args: Args) -> Result<()> {
         }
         .init(model);
     }
+    if let Some(model) = args.teacher {
+        trainer = trainer.teacher(model);
+    }
     if let Some(checkpoint) = args.embeddings {
         trainer = trainer.embeddings(checkpoint);
     }
@@ -124,8 +131,9 @@ pub fn run(args: Args) -> Result<()> {
     }
     writeln!(
         stdout,
-        "CoNLL F1 on dev: {:.2} (step {})",
-        100.0 * report.dev.conll,
+        "CoNLL F1 on dev: {:.2}{} (step {})",
+        100.0 * report.dev_sets.values().sum::<f64>() / report.dev_sets.len() as f64,
+        progress::each_set(&report.dev_sets),
         report.best_step
     )?;
     Ok(writeln!(stdout, "The model is in {}", out.display())?)

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::ControlFlow;
 
@@ -43,13 +44,22 @@ impl Progress {
 }
 
 fn describe(evaluation: &Evaluation, steps: u64) -> String {
-    let Evaluation { stage, step, loss, score, adversary_accuracy, seconds, .. } = evaluation;
+    let Evaluation { stage, step, loss, score, scores, adversary_accuracy, seconds, .. } =
+        evaluation;
     let measure = if *stage == Stage::Tagger { "tagger's dev accuracy" } else { "dev CoNLL F1" };
     let adversary =
         adversary_accuracy.map(|share| format!(", adversary's accuracy {:.1}", 100.0 * share));
     let adversary = adversary.unwrap_or_default();
     format!(
-        "step {step}/{steps}: {measure} {:.2}, loss {loss:.1}{adversary}, {seconds:.1} s",
-        100.0 * score
+        "step {step}/{steps}: {measure} {:.2}{}, loss {loss:.1}{adversary}, {seconds:.1} s",
+        100.0 * score,
+        each_set(scores)
     )
+}
+
+/// The scores in brackets, if there are several.
+pub fn each_set(scores: &BTreeMap<String, f64>) -> String {
+    let each: Vec<_> =
+        scores.iter().map(|(name, score)| format!("{name} {:.2}", 100.0 * score)).collect();
+    if each.len() > 1 { format!(" ({})", each.join(", ")) } else { String::new() }
 }

@@ -6,7 +6,7 @@ use coref::train::{Config, Length};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Preset {
-    /// The built-in model
+    /// A word table and a BiLSTM
     Small,
     /// RoBERTa under the same ranker
     Base,

@@ -1,14 +1,13 @@
 //! The domain classifier of domain-adversarial training (Ganin and Lempitsky 2015).
 
 use candle_core::Tensor;
-use coref_ops::reverse_gradient;
+use coref_model::config::ModelConfig;
+use coref_model::network::{Ffnn, Input, PairInputs, Ranker, Scope, best_classes};
+use coref_model::{Noise, Pairs, Result};
+use coref_ops::{cross_entropy, reverse_gradient};
 use serde::{Deserialize, Serialize};
 
-use crate::config::ModelConfig;
-use crate::layers::{Ffnn, Input};
-use crate::parameters::Scope;
-use crate::ranker::{PairInputs, Ranker};
-use crate::{Noise, Pairs, Result};
+use super::Outcome;
 
 /// What the domain adversary reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +50,7 @@ impl AdversaryConfig {
     }
 }
 
-pub(crate) struct Adversary {
+pub(super) struct Adversary {
     config: AdversaryConfig,
     network: Ffnn,
     /// How many of the pair inputs it reads.
@@ -78,8 +77,31 @@ impl Adversary {
         Ok(Self { config: config.clone(), network, inputs })
     }
 
+    /// Adds the loss of guessing each span's domain.
+    pub fn learn(
+        &self,
+        inputs: &PairInputs,
+        pairs: &Pairs,
+        domains: &[u32],
+        progress: f32,
+        noise: &mut Noise,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let logits = self.guess(inputs, pairs, progress, noise)?;
+        let answers: Vec<_> = match self.config.input {
+            AdversaryInput::Span => domains.iter().copied().map(Some).collect(),
+            _ => pairs.iter().map(|(span, _)| Some(domains[span])).collect(),
+        };
+        let guesses = best_classes(&logits)?.into_iter().map(Some);
+        let right = guesses.zip(&answers).filter(|(guess, answer)| guess == *answer).count();
+        outcome.adversary_accuracy.push(right as f32 / answers.len() as f32);
+        // One unit of loss for each span, like the antecedent loss, however many pairs it has.
+        let weight = domains.len() as f32 / answers.len() as f32;
+        outcome.add(weight, cross_entropy(&logits, &answers)?)
+    }
+
     /// `[spans, domains]` or `[pairs, domains]`.
-    pub fn guess(
+    fn guess(
         &self,
         inputs: &PairInputs,
         pairs: &Pairs,

@@ -1,27 +1,61 @@
-//! The whole loss, as candle differentiates it.
+//! What the losses are told, and the whole loss as candle differentiates it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use candle_core::{Device, Tensor, Var};
-use coref::train::model::{CategoryConfig, Column, ModelConfig, OutsideFile};
-use coref::train::{AdversaryConfig, AdversaryInput};
-use coref_features::Passage;
-use coref_model::{Gold, Learner, Lesson, Lexicon, Noise, Objective, Parameters, Sources, Tensors};
+use candle_core::{Device, Var};
+use coref_corpus::{Format, Reader};
+use coref_model::config::{
+    CategoryConfig, CharacterConfig, Checkpoint, Column, OutsideFile, TransformerConfig,
+};
+use coref_model::{Pairs, Sources, Tensors};
+use coref_ops::Answer;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
+use crate::{Config, Dataset, Example};
+
+fn fixture(path: &str) -> PathBuf {
+    // Found at run time, since the tests for a GPU are built on another machine.
+    let here = std::env::current_dir().unwrap();
+    let mut folders = here.ancestors().map(|folder| folder.join("data-fixtures"));
+    folders.find(|folder| folder.is_dir()).unwrap().join(path)
+}
+
+fn lesson(example: &Example) -> Lesson<'_> {
+    Lesson {
+        document: Cow::Borrowed(&example.document),
+        passages: std::iter::once(0..example.document.words().len()).collect(),
+        targets: Some(Targets::hard(example)),
+        scheme: 0,
+        show_genre: true,
+        show_speakers: true,
+        domain: 1,
+    }
+}
 
 struct Subject {
     learner: Learner,
     variables: BTreeMap<String, Var>,
-    document: Document,
+    examples: Vec<Example>,
 }
 
 /// A model with every input and loss. It keeps every word as a span, so that no small change moves what is pruned.
 fn with_everything() -> ModelConfig {
-    let mut model = tiny().model;
+    let (mut model, mut characters) = (ModelConfig::small(), CharacterConfig::default());
+    (characters.widths, characters.filters) = (vec![3], 8);
+    (model.words.table, model.words.characters) = (false, Some(characters));
+    (model.words.projection, model.words.surface_size, model.feature_size) = (Some(16), 4, 4);
+    (model.context.hidden, model.context.run_words) = (8, 12);
+    (model.spans.max_width, model.spans.projection) = (3, Some(12));
+    (model.spans.head_hidden, model.spans.mention_hidden) = (vec![6], vec![12]);
+    model.pairs.hidden = vec![12, 6];
+    model.heads.entity_types = Some(vec!["person".into(), "thing".into()]);
+    model.heads.pronouns = true;
+    let mut encoder = TransformerConfig::new(Checkpoint::Folder(fixture("encoders/roberta")));
+    (encoder.layers, encoder.taps, encoder.tuned_layers) = (3, vec![0, 2, 3], 2);
+    (encoder.rank, encoder.max_tokens) = (2, 64);
     let mut types = Column::new("ner_tags");
     types.labels = vec!["GPE".into(), "PERSON".into()];
     (model.pairs.entity_types, model.pairs.genres) = (Some(types), Some(vec!["nw".into()]));
@@ -29,8 +63,7 @@ fn with_everything() -> ModelConfig {
     model.words.vectors.push(OutsideFile::new(fixture("vectors.txt")));
     model.words.categories =
         Some(CategoryConfig::new(fixture("wikipedia/version-1.index"), fixture("vectors.txt")));
-    (model.words.transformer, model.words.other_schemes) =
-        (Some(tiny_transformer("roberta")), vec!["other".into()]);
+    (model.words.transformer, model.words.other_schemes) = (Some(encoder), vec!["other".into()]);
     model.spans.mention_reads_head = true;
     model
 }
@@ -55,8 +88,12 @@ impl Subject {
         });
         let (pos_tags, entity_types) =
             (vec!["NNP".into(), "PRP".into()], vec!["person".into(), "thing".into()]);
-        let objective =
-            Objective { weights: tiny().training.losses, pos_tags, entity_types, adversary };
+        let objective = Objective {
+            weights: Config::small().training.losses,
+            pos_tags,
+            entity_types,
+            adversary,
+        };
         let parameters = Parameters::trainable(Tensors::new(), 1).exact();
         let learner = Learner::new(&parameters, &model, &lexicon, objective).unwrap();
         let (variables, mut rng) = (parameters.into_variables(), ChaCha8Rng::seed_from_u64(1));
@@ -69,24 +106,31 @@ impl Subject {
                 )
                 .unwrap();
         }
-        let mut document = toy_data().train.swap_remove(0).document;
-        let typed =
-            document.clusters().iter().map(|cluster| cluster.clone().with_entity_type("person"));
-        document.set_clusters(typed.collect()).unwrap();
-        document.set_column("categories", vec!["poet".to_owned(); document.words().len()]).unwrap();
-        Self { learner, variables, document }
+        let mut examples = Dataset::from_corpus(fixture("corpus")).unwrap().train;
+        for Example { document, .. } in &mut examples {
+            let typed = document
+                .clusters()
+                .iter()
+                .map(|cluster| cluster.clone().with_entity_type("person"));
+            document.set_clusters(typed.collect()).unwrap();
+            document
+                .set_column("categories", vec!["poet".to_owned(); document.words().len()])
+                .unwrap();
+        }
+        Self { learner, variables, examples }
     }
 
     fn loss(&self, is_labelled: bool) -> Tensor {
-        let lesson = Lesson {
-            passage: Passage::new(&self.document, 0..self.document.words().len()),
-            gold: is_labelled.then(|| Gold { clusters: self.document.clusters(), mentions: &[] }),
-            scheme: 0,
-            genre: Some("nw"),
-            show_speakers: true,
-            domain: 1,
-        };
-        let losses = self.learner.losses(&lesson, 0.5, &mut Noise::seeded(3)).unwrap().losses;
+        let mut lesson = lesson(&self.examples[0]);
+        lesson.targets.take_if(|_| !is_labelled);
+        self.loss_of(&[lesson], &mut Noise::seeded(3))
+    }
+
+    fn loss_of(&self, lessons: &[Lesson<'_>], noise: &mut Noise) -> Tensor {
+        let (texts, mut outcome) =
+            (Vec::from_iter(lessons.iter().flat_map(Lesson::texts)), Outcome::default());
+        self.learner.learn(&texts, 0.5, noise, &mut outcome).unwrap();
+        let losses = outcome.losses;
         Tensor::stack(&losses, 0).unwrap().sum_all().unwrap()
     }
 
@@ -153,7 +197,7 @@ fn the_whole_loss_agrees_with_finite_differences() {
 #[cfg(feature = "cuda")]
 #[test]
 fn the_gpu_gives_the_processors_loss_and_gradients() {
-    let gpu = coref_ops::threads_on(coref::Device::Cuda(0)).unwrap().build().unwrap();
+    let gpu = coref_ops::threads_on(coref_ops::Device::Cuda(0)).unwrap().build().unwrap();
     let mut lee = ModelConfig::lee2017();
     (lee.context.hidden, lee.pairs.hidden, lee.pairs.antecedents) = (8, vec![9, 9], 5);
     for model in [with_everything(), lee] {
@@ -194,4 +238,75 @@ fn the_encoder_gets_the_adversarys_gradient_reversed() {
         assert!(steepest.fold(0.0, f32::max) > 0.1);
         assert_eq!(slopes.contains_key("ranker.pairs.genres"), input == AdversaryInput::Pair);
     }
+}
+
+#[test]
+fn texts_that_go_through_together_lose_what_they_would_apart() {
+    let mut lee = ModelConfig::lee2017();
+    lee.context.hidden = 8;
+    for model in [with_everything(), lee] {
+        let subject = Subject::new(model, None);
+        let lessons: Vec<_> = subject.examples.iter().step_by(3).map(lesson).collect();
+        let loss =
+            |lessons| subject.loss_of(lessons, &mut Noise::off()).to_scalar::<f32>().unwrap();
+        let (together, apart) = (loss(&lessons), lessons.chunks(1).map(loss).sum::<f32>());
+        assert!((together / apart - 1.0).abs() < 1e-3, "{together} {apart}");
+    }
+}
+
+fn marked(text: &str, marks: Marks) -> Example {
+    let text = format!("=== a\n{text}");
+    let document =
+        Reader::new(text.as_bytes(), "-", Format::Brackets).documents().unwrap().remove(0);
+    Example { marks, ..document.into() }
+}
+
+/// Each word as a span, with every earlier one as an antecedent.
+fn with_links<T>(example: &Example, words: Range<usize>, look: impl Fn(Links<'_>) -> T) -> T {
+    let (lesson, count) = (lesson(example), words.len());
+    let passage = Passage::new(&example.document, words.clone());
+    let profiles: Vec<_> = (0..count).map(|at| Profile::new(&passage, at..at + 1, at)).collect();
+    let pairs = Pairs::new((0..count).map(|span| (span, 0..span)));
+    look(Links::new(&profiles, &pairs, &[(&lesson, words)], std::slice::from_ref(&(0..count))))
+}
+
+#[test]
+fn only_a_pronoun_that_lost_its_antecedent_learns_nothing() {
+    let example = marked(
+        "[Bo|1]\n\n[I|2]\n\n[it|3]\n\nrain\n\n[Bo|1] [I|2] [it|3] they\n\n[it|3]",
+        Marks::Mentions,
+    );
+    let sizes = |groups: coref_ops::Ranges| groups.iter().map(Range::len).collect::<Vec<_>>();
+    assert_eq!(
+        with_links(&example, 0..9, |links| sizes(links.groups())),
+        [0, 1, 2, 3, 4, 5, 6, 7, 8]
+    );
+    assert_eq!(with_links(&example, 4..9, |links| sizes(links.groups())), [0, 1, 0, 3, 4]);
+    assert_eq!(
+        with_links(&example, 0..9, |links| sizes(links.nearby_groups(0))),
+        [0, 1, 2, 3, 0, 1, 0, 3, 4]
+    );
+}
+
+#[test]
+fn an_unmarked_span_has_no_link_unless_the_labels_are_partial() {
+    use Answer::{Unknown, Wrong};
+    let answers = |marks| {
+        with_links(&marked("[Bo|1] [Al] saw [him|1]", marks), 0..4, |links| links.answers())
+    };
+    let right = Answer::Right { entity: 0, share: 1.0 };
+    assert_eq!(answers(Marks::Chains), [Wrong, Wrong, Wrong, right, Wrong, Wrong]);
+    assert_eq!(answers(Marks::Partial), [Wrong, Unknown, Unknown, right, Wrong, Unknown]);
+}
+
+#[test]
+fn an_unmarked_span_is_no_mention_only_where_the_labels_say_so() {
+    let targets = |marks| {
+        let example = marked("[the cat|1] saw [rats|2]", marks);
+        mentions::targets(&(&lesson(&example), 0..4), &[0..1, 0..2, 1..3, 2..3, 2..4])
+    };
+    let (yes, no) = (Some(1.0), Some(0.0));
+    assert_eq!(targets(Marks::Mentions), [no, yes, no, no, no]);
+    assert_eq!(targets(Marks::Chains), [None, yes, no, None, None]);
+    assert_eq!(targets(Marks::Partial), [None, yes, None, None, None]);
 }
