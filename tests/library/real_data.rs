@@ -1,11 +1,12 @@
 //! The shipped weights keep the scores that the docs give.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use coref::corpus::{ReadOptions, Split};
+use coref::corpus::{Format, ReadOptions, Split};
 use coref::metrics::{Counts, Singletons};
-use coref::train::evaluation::on_common_words;
-use coref::{Document, ModelSource};
+use coref::train::evaluation::{Counted, Replacements, on_common_words};
+use coref::{Document, MentionKind, ModelSource, RewriteOptions};
 
 use super::*;
 
@@ -33,20 +34,86 @@ fn ontogum_test() -> coref::corpus::Reader<'static> {
     ReadOptions::new().split(Split::Test).open(data("gum")).unwrap()
 }
 
+/// OntoGUM test, WikiCoref, the real text of `labelled/test`, and LitBank test.
+fn test_sets() -> [Vec<Document>; 4] {
+    let read = |options: ReadOptions, path| options.open(data(path)).unwrap().documents().unwrap();
+    let passages =
+        ReadOptions::new().split(Split::Test).open(data("labelled")).unwrap().map(Result::unwrap);
+    let real = passages
+        .filter(|record| !record.location().unwrap().path().to_string_lossy().contains("written-"));
+    [
+        ontogum_test().documents().unwrap(),
+        read(ReadOptions::new().format(Format::Conll), "WikiCoref/Evaluation/key-OntoNotesScheme"),
+        real.map(|record| record.into_document().unwrap()).collect(),
+        read(ReadOptions::new(), "litbank/coref/conll").split_off(90),
+    ]
+}
+
+/// Of the names of up to three words that the key has too, how many belong to another entity
+/// than most of their cluster's; and how many there are.
+fn strays(key: &Document, found: &Resolution) -> (usize, usize) {
+    let entities = key.clusters().iter().enumerate();
+    let entity_of: HashMap<_, _> =
+        entities.flat_map(|(at, c)| c.spans().iter().map(move |&span| (span, at))).collect();
+    let is_short_name = |mention: &&Mention| {
+        mention.kind() == MentionKind::Name
+            && mention.span().width() <= 3
+            && mention.text().starts_with(char::is_uppercase)
+    };
+    let counts = found.clusters().iter().map(|cluster| {
+        let names = cluster.mentions().iter().filter(is_short_name);
+        let names: Vec<_> = names.filter_map(|mention| entity_of.get(&mention.span())).collect();
+        let most =
+            names.iter().map(|entity| names.iter().filter(|other| *other == entity).count()).max();
+        (names.len() - most.unwrap_or(0), names.len())
+    });
+    counts.fold((0, 0), |sum, each| (sum.0 + each.0, sum.1 + each.1))
+}
+
+/// As percentages: CoNLL F1 without singletons, right replacements, covered pronouns and stray names.
+fn figures(resolver: &Resolver, keys: &[Document], counted: Counted) -> [f64; 4] {
+    let found: Vec<_> =
+        resolver.resolve_batch(keys.to_vec()).into_iter().map(Result::unwrap).collect();
+    let pairs = || keys.iter().zip(&found);
+    let counts = pairs().map(|(key, found)| {
+        Counts::new(key.clusters(), found.document().clusters(), Singletons::Dropped)
+    });
+    let replaced = pairs().map(|(key, found)| {
+        Replacements::counting(key, &found.rewrite(RewriteOptions::default()), counted)
+    });
+    let replaced: Replacements = replaced.sum();
+    let (stray, names): (Vec<_>, Vec<_>) = pairs().map(|(key, found)| strays(key, found)).unzip();
+    let share = |part: usize, whole: usize| 100.0 * part as f64 / whole as f64;
+    [
+        100.0 * counts.sum::<Counts>().scores().conll,
+        share(replaced.right_by_words, replaced.made),
+        share(replaced.covered_by_words, replaced.pronouns),
+        share(stray.iter().sum(), names.iter().sum()),
+    ]
+}
+
+fn assert_figures(resolver: &Resolver, expected: [[f64; 4]; 4]) {
+    let counted = [Counted::All, Counted::All, Counted::All, Counted::HeAndShe];
+    let found: Vec<_> = test_sets()
+        .iter()
+        .zip(counted)
+        .map(|(keys, counted)| figures(resolver, keys, counted))
+        .collect();
+    println!("{found:.1?}");
+    let mut pairs = found.as_flattened().iter().zip(expected.as_flattened());
+    assert!(pairs.all(|(found, expected)| (found - expected).abs() <= 0.5));
+}
+
 #[test]
 #[ignore = "needs COREF_DATA"]
-fn small_on_ontogum() {
-    let found = score(&RESOLVER, ontogum_test().documents().unwrap());
-    assert!(found >= 58.0, "{found}");
+fn small_has_its_figures() {
+    assert_figures(&RESOLVER, [[0.0; 4]; 4]);
 }
 
 #[test]
 #[ignore = "needs COREF_DATA, and downloads RoBERTa"]
-fn base_beats_small() {
-    let key: Vec<Document> = ontogum_test().documents().unwrap().into_iter().step_by(6).collect();
-    let base = score(&Resolver::builder().model(ModelSource::Base).build().unwrap(), key.clone());
-    let small = score(&RESOLVER, key);
-    assert!(base > small + 1.0, "{base} {small}");
+fn base_has_its_figures() {
+    assert_figures(&Resolver::builder().model(ModelSource::Base).build().unwrap(), [[0.0; 4]; 4]);
 }
 
 #[test]

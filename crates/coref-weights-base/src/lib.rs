@@ -1,8 +1,8 @@
 //! The weights of `base`: adapters for FacebookAI/roberta-base (MIT), and the ranker above it.
 //! Reached through `coref`; data alone.
 //!
-//! They were trained on GUM (Zeldes 2017), five of whose genres are licensed for non-commercial
-//! use only. The project's `docs/models.md` gives the data, its terms and the scores.
+//! They were trained only on text that allows commercial use. The project's `docs/models.md` gives
+//! the data, its terms and the scores.
 
 #![no_std]
 

@@ -1,8 +1,7 @@
 //! The weights of `small`. Reached through `coref`; data alone.
 //!
-//! They were trained on the ten genres of GUM (Zeldes 2017) whose licences allow commercial use,
-//! and on LitBank (Bamman, Lewke and Mansoor 2020). The project's `docs/models.md` gives the data,
-//! its terms and the scores.
+//! They were trained only on text that allows commercial use. The project's `docs/models.md` gives
+//! the data, its terms and the scores.
 
 #![no_std]
 
