@@ -3,7 +3,6 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use coref_core::Document;
 use coref_model::config::Checkpoint;
 use coref_model::{Download, Lexicon, Model, Parameters, Sources, Tagger, Tensors, WordTable};
 use coref_resolve::{Device, ModelSource, load, thread_pool};
