@@ -1,7 +1,7 @@
 """Picks the raw passages that a teacher labels, and prints them as JSON lines.
 
 Usage: passages.py DATA WORDS, where DATA holds `text` and `labelled`. It gives about WORDS words,
-up to two million.
+up to three million.
 """
 
 import json
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-# Thousands of words from each file of `text`.
+# The weight of each file of `text`.
 SHARES = {
     "wikipedia": 760,
     "wikinews": 300,
@@ -65,16 +65,14 @@ def main(data: Path, wanted: int) -> None:
             if document["id"] not in skipped:
                 found += list(passages(document, rng))[: None if name in LONG else 1]
         rng.shuffle(found)
-        left = 1000 * share
+        left = wanted * share // sum(SHARES.values())
         while found and left > 0:
             words, passage = found.pop()
-            chosen.append((words, passage))
+            chosen.append(passage)
             left -= words
     rng.shuffle(chosen)
-    for words, passage in chosen:
-        if wanted > 0:
-            print(json.dumps(passage))
-        wanted -= words
+    for passage in chosen:
+        print(json.dumps(passage))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use coref_core::Document;
 use coref_features::{Passage, Vectors, windows};
-use coref_ops::Precision;
 use coref_wiki::Index;
 
 use crate::config::{ModelConfig, OutsideFile};
@@ -36,11 +35,12 @@ impl Lexicon {
         if let (Some(folder), None) = (&sources.encoder, &config.words.transformer) {
             return Err(Error::file(folder, "the model reads no pretrained encoder"));
         }
+        let precision = config.precision();
         let transformer = config
             .words
             .transformer
             .as_mut()
-            .map(|config| Transformer::open(config, sources, Precision::Fast));
+            .map(|config| Transformer::open(config, sources, precision));
         let transformer = transformer.transpose()?.map(Arc::new);
         config.outside_files().try_for_each(pin)?;
         let words = &config.words;

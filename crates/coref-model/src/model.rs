@@ -27,7 +27,7 @@ impl Model {
     /// Builds a model from weights that will not change. Those of training's own heads are left out.
     pub fn new(config: ModelConfig, lexicon: Arc<Lexicon>, mut weights: Tensors) -> Result<Self> {
         weights.retain(|name, _| name.starts_with(RANKER) || name.starts_with(TAGGER));
-        let parameters = Parameters::frozen(weights.clone());
+        let parameters = Parameters::frozen(weights.clone()).with_precision(config.precision());
         let ranker = Ranker::new(&parameters, &config, &lexicon)?;
         let tagger = (!config.tagged_columns.is_empty())
             .then(|| Tagger::new(&parameters, &config, &lexicon));

@@ -52,7 +52,11 @@ impl Parameters {
 
     /// Keeps every product in `f32`, as a check by finite differences needs.
     pub fn exact(self) -> Self {
-        Self { precision: Precision::Exact, ..self }
+        self.with_precision(Precision::Exact)
+    }
+
+    pub(crate) fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
     }
 
     /// The variables made so far.
@@ -112,6 +116,10 @@ impl Scope<'_> {
 
     pub(crate) fn weights(&self, name: &str, shape: [usize; 2], init: Init<'_>) -> Result<Weights> {
         Ok(Weights::with_precision(self.get(name, shape, init)?, self.parameters.precision))
+    }
+
+    pub(crate) fn is_trainable(&self) -> bool {
+        self.parameters.seed.is_some()
     }
 
     /// A table with a row of unit variance for each class.

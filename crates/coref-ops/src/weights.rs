@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
-use candle_core::{Result, Tensor, bail};
+use candle_core::{Device, Result, Tensor, bail};
 
 use crate::cpu::matmul::{Packed, View};
 use crate::graph::read;
@@ -12,6 +12,8 @@ pub enum Precision {
     Exact,
     /// In 16-bit integers where that is faster, to about three decimal digits.
     Fast,
+    /// In 8-bit integers where that is faster, to a few percent. For constants.
+    Int8,
 }
 
 /// The right operand of a matrix product, `[inputs, outputs]`.
@@ -44,7 +46,30 @@ impl Weights {
         }
     }
 
-    /// The matrix.
+    /// Wraps a constant for [`Precision::Int8`], and keeps no `f32` copy where that is used. `sample`
+    /// has some rows like those that it will multiply, which show the inputs that need more room.
+    pub fn rounded(tensor: Tensor, sample: Option<&Tensor>) -> Result<Self> {
+        let whole = Self::with_precision(tensor, Precision::Fast);
+        #[cfg(feature = "cuda")]
+        if crate::cuda::Gpu::current().is_some() {
+            return Ok(whole);
+        }
+        let (inputs, outputs) = whole.tensor.dims2()?;
+        if let Some(sample) = sample {
+            expect_shape("a sample", sample, &[sample.dim(0)?.max(1), inputs])?;
+        }
+        let sample = sample.map(read).transpose()?;
+        let sample = sample.as_ref().map(|rows| View::new(rows, inputs));
+        let Some(packed) = whole.with_view(|matrix| Packed::in_bytes(matrix, sample))? else {
+            return Ok(whole);
+        };
+        // Ops ask it only for its shape. Any other use gives NaN, and so an error.
+        let shape = Tensor::new(f32::NAN, &Device::Cpu)?.broadcast_as((inputs, outputs))?;
+        let packed = Arc::new([Arc::new(packed).into(), OnceLock::new()]);
+        Ok(Self { packed, ..Self::with_precision(shape, Precision::Int8) })
+    }
+
+    /// The matrix. Of [rounded](Self::rounded) weights, only the shape remains.
     pub fn tensor(&self) -> &Tensor {
         &self.tensor
     }
@@ -71,19 +96,22 @@ impl Weights {
         if let Some(packed) = slot.get() {
             return Ok(packed.clone());
         }
+        let packed = Arc::new(self.with_view(|view| {
+            Packed::new(if transpose { view.transposed() } else { view }, self.precision)
+        })?);
+        if !self.tensor.track_op() {
+            slot.get_or_init(|| packed.clone());
+        }
+        Ok(packed)
+    }
+
+    fn with_view<R>(&self, work: impl FnOnce(View<'_>) -> R) -> Result<R> {
         // Checkpoints store the transpose, which is then read where it lies.
         let flip = !self.tensor.is_contiguous();
         let stored = if flip { self.tensor.detach().t()? } else { self.tensor.clone() };
         let values = read(&stored)?;
         let view = View::new(&values, width(&stored)?);
-        let packed = Arc::new(Packed::new(
-            if flip == transpose { view } else { view.transposed() },
-            self.precision,
-        ));
-        if !self.tensor.track_op() {
-            slot.get_or_init(|| packed.clone());
-        }
-        Ok(packed)
+        Ok(work(if flip { view.transposed() } else { view }))
     }
 }
 

@@ -25,7 +25,8 @@ pub(crate) struct Teacher {
 
 impl Teacher {
     pub fn open(source: &ModelSource, sources: &Sources, cache: PathBuf) -> Result<Self> {
-        let model = load(source, &Sources { encoder: None, ..sources.clone() })?;
+        // It reads each text once, so its frozen layers need no cache.
+        let model = load(source, &Sources { encoder: None, cache: None, ..sources.clone() })?;
         let hash = fingerprint::hash(&(fingerprint::weights(model.weights())?, model.config()))?;
         Ok(Self { model, hash, cache })
     }

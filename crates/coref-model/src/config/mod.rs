@@ -35,6 +35,9 @@ pub struct ModelConfig {
     pub dropout: f32,
     /// The size of each embedding of a width, a distance, a genre or another class.
     pub feature_size: usize,
+    /// Whether trained weights are rounded to 8 bits as the model is opened, for speed.
+    #[serde(default)]
+    pub int8: bool,
     /// The columns that the model's own tagger fills in. Training sets this.
     pub tagged_columns: Vec<Column>,
 }

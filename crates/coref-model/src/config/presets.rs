@@ -20,6 +20,11 @@ impl Default for CharacterConfig {
 }
 
 impl ModelConfig {
+    /// That of products with weights that training does not change.
+    pub(crate) fn precision(&self) -> coref_ops::Precision {
+        if self.int8 { coref_ops::Precision::Int8 } else { coref_ops::Precision::Fast }
+    }
+
     /// The model of Lee et al. 2017. Add its vector files to `words.vectors`.
     pub fn lee2017() -> Self {
         Self {
@@ -82,6 +87,7 @@ impl ModelConfig {
             activation: Activation::Relu,
             dropout: 0.2,
             feature_size: 20,
+            int8: false,
             tagged_columns: Vec::new(),
         }
     }

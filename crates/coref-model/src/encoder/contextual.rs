@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use crate::config::TransformerConfig;
 use crate::layers::{end_to_end, matrix, values};
 use crate::parameters::{Init, Scope};
-use crate::transformer::{Adapters, Transformer};
+use crate::transformer::{Transformer, Tuned};
 use crate::{Noise, Parameters, Result, Tensors};
 
 /// A word's vector from a transformer: the mean of its tokens in a learned mix of layers.
 pub(crate) struct Contextual {
     config: TransformerConfig,
     transformer: Arc<Transformer>,
-    adapters: Vec<Adapters>,
+    tuned: Vec<Tuned>,
     /// For each tap, a gain and a bias for each dimension.
     mix: Vec<Tensor>,
 }
@@ -26,16 +26,13 @@ impl Contextual {
         config: &TransformerConfig,
         transformer: &Arc<Transformer>,
     ) -> Result<Self> {
-        let tuned = transformer.tuned_layers().iter().zip(config.frozen_layers() + 1..);
-        let adapters =
-            tuned.map(|(layer, number)| Adapters::new(scope.scope(number), layer, config.rank));
         let mix = config.taps.iter().map(|tap| {
             scope.get(&format!("tap{tap}"), [2, transformer.size()], Init::Rows(&[1.0, 0.0]))
         });
         Ok(Self {
             config: config.clone(),
             transformer: transformer.clone(),
-            adapters: adapters.collect::<Result<_>>()?,
+            tuned: transformer.tuned_layers(&scope)?,
             mix: mix.collect::<Result<_>>()?,
         })
     }
@@ -80,9 +77,9 @@ impl Contextual {
         let mut state = frozen
             .reduce(|earlier, later| earlier.and(later))
             .expect("the last frozen layer is always kept")?;
-        let tuned = self.transformer.tuned_layers().iter().zip(&self.adapters);
-        for ((layer, adapters), number) in tuned.zip(self.config.frozen_layers() + 1..) {
-            state = tap(number, layer.run(&state, &chunks, Some(adapters), noise)?)?;
+        let numbers = self.config.frozen_layers() + 1..;
+        for (Tuned { layer, adapters }, number) in self.tuned.iter().zip(numbers) {
+            state = tap(number, layer.run(&state, &chunks, adapters.as_ref(), noise)?)?;
         }
         Ok(taps)
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use candle_core::Tensor;
+use coref_ops::Precision;
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
@@ -20,10 +21,11 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub fn new(folder: &Path, config: &TransformerConfig) -> Self {
+    pub fn new(folder: &Path, config: &TransformerConfig, precision: Precision) -> Self {
         let hashes: String = config.sha256.values().map(String::as_str).collect();
         let taps: Vec<String> = config.frozen_taps().iter().map(usize::to_string).collect();
-        Self { folder: folder.to_owned(), encoder: format!("{hashes} {} ", taps.join(",")) }
+        let int8 = if precision == Precision::Int8 { "int8 " } else { "" };
+        Self { folder: folder.to_owned(), encoder: format!("{int8}{hashes} {} ", taps.join(",")) }
     }
 
     /// `taps` matrices of `[ids, size]`. They are rounded alike whether found or computed.

@@ -55,6 +55,34 @@ impl Adapters {
     }
 }
 
+impl Adapter {
+    /// The matrix with this change made to it. It stays transposed, as checkpoints have it.
+    fn merged(&self, matrix: &Tensor) -> Result<Tensor> {
+        let up = self.up.tensor().t()?.affine(ADAPTER_SCALE, 0.0)?; // [outputs, rank]
+        let down = Weights::new(self.down.tensor().t()?); // [rank, inputs]
+        Ok(sum_terms(vec![Term::rows(&matrix.t()?), Term::dense(&up, &down)])?.t()?)
+    }
+}
+
+fn terms(rows: &Tensor, linear: &Linear, adapter: Option<&Adapter>) -> Result<Vec<Term>> {
+    let mut terms = vec![Term::bias(&linear.bias), Term::dense(rows, &linear.weights)];
+    if let Some(Adapter { down, up }) = adapter {
+        terms.push(Term::dense(&project(rows, down)?.affine(ADAPTER_SCALE, 0.0)?, up));
+    }
+    Ok(terms)
+}
+
+fn round(linear: &mut Linear, adapter: Option<&Adapter>, sample: Option<&Tensor>) -> Result<()> {
+    let matrix = linear.weights.tensor();
+    let matrix = adapter.map_or_else(|| Ok(matrix.clone()), |adapter| adapter.merged(matrix))?;
+    linear.weights = Weights::rounded(matrix, sample)?;
+    Ok(())
+}
+
+fn each(adapters: Option<&Adapters>) -> [Option<&Adapter>; 3] {
+    adapters.map_or([None; 3], |Adapters(all)| all.each_ref().map(Some))
+}
+
 impl Layer {
     /// `[tokens, size]`, in and out.
     pub fn run(
@@ -64,34 +92,72 @@ impl Layer {
         adapters: Option<&Adapters>,
         noise: &mut Noise,
     ) -> Result<Tensor> {
-        let terms = |rows: &Tensor, linear: &Linear, slot: usize| -> Result<Vec<Term>> {
-            let mut terms = vec![Term::bias(&linear.bias), Term::dense(rows, &linear.weights)];
-            if let Some(Adapter { down, up }) = adapters.map(|adapters| &adapters.0[slot]) {
-                terms.push(Term::dense(&project(rows, down)?.affine(ADAPTER_SCALE, 0.0)?, up));
-            }
-            Ok(terms)
-        };
-        let mut join = |rows: &Tensor, branch: &Tensor, norm: &Tensor| -> Result<Tensor> {
-            let sum = add_branch(rows, branch, 1.0, noise.dropout(BRANCH_DROPOUT))?;
-            Ok(layer_norm(&sum, Some(norm), self.architecture.layer_norm_eps)?)
-        };
-        let projected = sum_terms(terms(input, &self.attention_input, 0)?)?; // [tokens, 3 × size]
-        let attended = self_attention(
+        let [of_input, of_output, of_widen] = each(adapters);
+        let attended = self.attend(input, chunks, of_input)?;
+        let middle = self.add_attended(input, &attended, of_output, noise)?;
+        self.feed_forward(&middle, of_widen, noise)
+    }
+
+    /// The layer in 8 bits with its adapters merged in. Each matrix is rounded to suit what reaches
+    /// it from `sample`, one chunk of input, which becomes the layer's output.
+    pub(super) fn rounded(
+        mut self,
+        adapters: Option<&Adapters>,
+        sample: &mut Tensor,
+    ) -> Result<Self> {
+        let ([of_input, of_output, of_widen], noise) = (each(adapters), &mut Noise::off());
+        round(&mut self.attention_input, of_input, Some(sample))?;
+        let attended = self.attend(sample, &std::iter::once(0..sample.dim(0)?).collect(), None)?;
+        round(&mut self.attention_output, of_output, Some(&attended))?;
+        let middle = self.add_attended(sample, &attended, None, noise)?;
+        round(&mut self.widen, of_widen, Some(&middle))?;
+        // Its inputs are mostly zero, so a short sample says little of them.
+        round(&mut self.narrow, None, None)?;
+        *sample = self.feed_forward(&middle, None, noise)?;
+        Ok(self)
+    }
+
+    fn attend(&self, input: &Tensor, chunks: &Ranges, adapter: Option<&Adapter>) -> Result<Tensor> {
+        let projected = sum_terms(terms(input, &self.attention_input, adapter)?)?; // [tokens, 3 × size]
+        Ok(self_attention(
             &projected,
             chunks,
             self.architecture.num_attention_heads,
             self.precision,
-        )?;
-        let middle = join(
-            input,
-            &sum_terms(terms(&attended, &self.attention_output, 1)?)?,
-            &self.attention_norm,
-        )?;
-        let narrow = std::slice::from_ref(&self.narrow);
-        join(
-            &middle,
-            &ffnn(terms(&middle, &self.widen, 2)?, narrow, Activation::GeluErf, Dropout::NONE)?,
-            &self.norm,
-        )
+        )?)
+    }
+
+    fn add_attended(
+        &self,
+        input: &Tensor,
+        attended: &Tensor,
+        adapter: Option<&Adapter>,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
+        let branch = sum_terms(terms(attended, &self.attention_output, adapter)?)?;
+        self.join(input, &branch, &self.attention_norm, noise)
+    }
+
+    fn feed_forward(
+        &self,
+        input: &Tensor,
+        adapter: Option<&Adapter>,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
+        let (widened, narrow) =
+            (terms(input, &self.widen, adapter)?, std::slice::from_ref(&self.narrow));
+        let branch = ffnn(widened, narrow, Activation::GeluErf, Dropout::NONE)?;
+        self.join(input, &branch, &self.norm, noise)
+    }
+
+    fn join(
+        &self,
+        rows: &Tensor,
+        branch: &Tensor,
+        norm: &Tensor,
+        noise: &mut Noise,
+    ) -> Result<Tensor> {
+        let sum = add_branch(rows, branch, 1.0, noise.dropout(BRANCH_DROPOUT))?;
+        Ok(layer_norm(&sum, Some(norm), self.architecture.layer_norm_eps)?)
     }
 }

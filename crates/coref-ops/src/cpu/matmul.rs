@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use super::{float, integer};
+use super::{byte, float, integer};
 use crate::Precision;
 
 /// Rounding the operands costs more than it saves where a matrix is narrower than this.
@@ -22,6 +22,15 @@ impl<'a> View<'a> {
     /// The whole rows of width `columns` in `data`.
     pub fn new(data: &'a [f32], columns: usize) -> Self {
         Self { data, rows: data.len() / columns, columns, row_step: columns, column_step: 1 }
+    }
+
+    #[inline(always)]
+    pub(super) fn copy_row(self, row: usize, to: &mut [f32]) {
+        let from = &self.data[row * self.row_step..];
+        match self.column_step {
+            1 => to.copy_from_slice(&from[..self.columns]),
+            step => to.iter_mut().zip(from.iter().step_by(step)).for_each(|(to, from)| *to = *from),
+        }
     }
 
     pub fn transposed(self) -> Self {
@@ -45,17 +54,35 @@ pub struct Packed {
 enum Panels {
     Float(float::Panels),
     Integer(integer::Panels),
+    Byte(byte::Panels),
 }
 
 impl Packed {
     pub fn new(matrix: View<'_>, precision: Precision) -> Self {
+        if precision == Precision::Int8
+            && let Some(packed) = Self::in_bytes(matrix, None)
+        {
+            return packed;
+        }
         let (depth, columns) = (matrix.rows, matrix.columns);
-        let rounds = precision == Precision::Fast && depth.min(columns) >= LEAST_ROUNDED;
+        let rounds = precision != Precision::Exact && depth.min(columns) >= LEAST_ROUNDED;
         let panels = match integer::Kernel::fastest().filter(|_| rounds) {
             Some(kernel) => Panels::Integer(integer::Panels::new(kernel, matrix)),
             None => Panels::Float(float::Panels::new(Arch::new(), matrix)),
         };
         Self { depth, columns, panels }
+    }
+
+    /// In 8 bits, if the processor and the shape suit that. `sample` has rows of a left operand.
+    pub fn in_bytes(matrix: View<'_>, sample: Option<View<'_>>) -> Option<Self> {
+        let (depth, columns) = (matrix.rows, matrix.columns);
+        let suits = depth.min(columns) >= LEAST_ROUNDED && depth <= byte::Panels::MOST_DEPTH;
+        let kernel = byte::Kernel::available().next().filter(|_| suits)?;
+        Some(Self {
+            depth,
+            columns,
+            panels: Panels::Byte(byte::Panels::new(kernel, matrix, sample)),
+        })
     }
 
     pub fn depth(&self) -> usize {
@@ -74,6 +101,7 @@ pub fn add_matmul(out: &mut [f32], left: View<'_>, right: &Packed) {
     match &right.panels {
         Panels::Float(panels) => panels.add_product(out, left),
         Panels::Integer(panels) => panels.add_product(out, left),
+        Panels::Byte(panels) => panels.add_product(out, left),
     }
 }
 
@@ -89,8 +117,11 @@ mod tests {
         let floats = arches.into_iter().map(|arch| Panels::Float(float::Panels::new(arch, matrix)));
         let integers = integer::Kernel::available()
             .map(|kernel| Panels::Integer(integer::Panels::new(kernel, matrix)));
+        let bytes = byte::Kernel::available()
+            .map(|kernel| Panels::Byte(byte::Panels::new(kernel, matrix, None)));
         floats
             .chain(integers)
+            .chain(bytes)
             .map(|panels| Packed { depth: matrix.rows, columns: matrix.columns, panels })
             .collect()
     }
@@ -106,7 +137,11 @@ mod tests {
             let mut out = vec![0.0; a.rows * b.columns];
             add_matmul(&mut out, a, &packed);
             add_matmul(&mut out, a, &packed);
-            let tolerance = if matches!(packed.panels, Panels::Float(_)) { 1e-4 } else { 2e-3 };
+            let tolerance = match packed.panels {
+                Panels::Float(_) => 1e-4,
+                Panels::Integer(_) => 2e-3,
+                Panels::Byte(_) => 4e-2,
+            };
             for (index, found) in out.into_iter().enumerate() {
                 let (row, column) = (index / b.columns, index % b.columns);
                 let sum = |term: fn(f64, f64) -> f64| {

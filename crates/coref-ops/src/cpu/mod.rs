@@ -1,5 +1,6 @@
 //! Arithmetic on slices, which the ops are built from.
 
+mod byte;
 mod float;
 mod integer;
 pub mod math;
