@@ -18,7 +18,8 @@ fn the_gpu_gives_the_processors_clusters() {
     for found in resolver.resolve_batch([STORY, STORY]).into_iter().map(Result::unwrap) {
         assert_eq!(texts(&found), texts(&expected));
         for (found, expected) in mentions(&found).zip(mentions(&expected)) {
-            assert!((found.score() - expected.score()).abs() < 0.01, "{found:?} {expected:?}");
+            // The processor multiplies in 8 bits, and the GPU in `f32`.
+            assert!((found.score() - expected.score()).abs() < 0.05, "{found:?} {expected:?}");
         }
     }
 }

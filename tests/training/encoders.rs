@@ -18,10 +18,11 @@ fn every_layer_matches_the_reference_implementation() {
         .unwrap();
         let ids: Vec<u32> = serde_json::from_value(expected["ids"].clone()).unwrap();
         let layers: Vec<Vec<f32>> = serde_json::from_value(expected["layers"].clone()).unwrap();
+        let mut config = tiny_transformer(family);
+        config.tuned_layers = 0;
         let transformer =
-            Transformer::open(&mut tiny_transformer(family), &Sources::default(), Precision::Exact)
-                .unwrap();
-        let found = transformer.layer_outputs(&ids, &[0, 1, 2, 3]).unwrap();
+            Transformer::open(&mut config, &Sources::default(), Precision::Exact).unwrap();
+        let found = transformer.layer_outputs(&[&ids], &[0, 1, 2, 3]).unwrap();
         assert_eq!(found.len(), layers.len());
         for (found, expected) in found.iter().zip(layers) {
             let found: Vec<f32> = found.flatten_all().unwrap().to_vec1().unwrap();

@@ -26,7 +26,7 @@ mod wordpiece;
 pub use candidates::{candidates, prune};
 pub use entities::{category_column, entity_column, entity_type};
 pub use gender::{Gender, word_gender};
-pub use pair::{Comparison, PairCategory, distance_bucket};
+pub use pair::{Compared, Comparison, PairCategory, distance_bucket};
 pub use passage::{MAX_SENTENCE_WORDS, Passage, key, windows};
 pub use profile::{PRONOUN_CLASSES, Profile, anchor_index};
 pub use subwords::{Chunk, MAX_WORD_TOKENS, Subwords};

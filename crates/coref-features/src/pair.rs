@@ -151,43 +151,63 @@ pub enum Comparison {
 impl Comparison {
     /// The pair's number.
     #[doc(hidden)]
-    #[inline]
     pub fn value(self, later: &Profile, earlier: &Profile) -> f32 {
-        let has = |span: &Profile, key: u64| span.content.iter().any(|word| word.key == key);
-        let covered = |span: &Profile, by: &Profile| {
-            if !span.may_match(by) {
-                return 0.0;
-            }
-            let shared = span.content.iter().filter(|word| has(by, word.key)).count();
-            shared as f32 / span.content.len().max(1) as f32
+        Compared::new(later, earlier).get(self)
+    }
+}
+
+/// Every [`Comparison`] of one pair. Most pairs share no word, which settles many at once.
+pub struct Compared([f32; Comparison::NumberConflict as usize + 1]);
+
+impl Compared {
+    /// Compares a span with an earlier one.
+    #[inline(always)]
+    pub fn new(later: &Profile, earlier: &Profile) -> Self {
+        use Comparison::*;
+        let mut values = Self(Default::default());
+        let mut set = |comparison: Comparison, holds: bool| {
+            values.0[comparison as usize] = f32::from(u8::from(holds));
         };
+        set(SameText, later.text == earlier.text);
+        set(SameContent, (later.gist == earlier.gist) & !later.content.is_empty());
+        set(SameLastWord, later.last == earlier.last);
+        set(Nested, later.span.first() <= earlier.span.last());
+        set(SameStart, later.span.first() == earlier.span.first());
+        set(SameHead, later.head == earlier.head);
+        set(SameHeadStem, later.head_stem == earlier.head_stem);
+        set(LaterHeadShared, earlier.has(later.head));
+        set(EarlierHeadShared, later.has(earlier.head));
+        if !later.may_match(earlier) {
+            set(NameConflict, later.has_name & earlier.has_name);
+            set(NumberConflict, later.has_number & earlier.has_number);
+            return values;
+        }
+
         let conflict = |test: fn(&ContentWord) -> bool| {
-            let lacks =
-                |a: &Profile, b| a.content.iter().any(|word| test(word) && !has(b, word.key));
+            let lacks = |a: &Profile, b: &Profile| {
+                a.content.iter().any(|word| test(word) && !b.has(word.key))
+            };
             lacks(later, earlier) && lacks(earlier, later)
         };
         let abbreviates =
             |a: &Profile, b: &Profile| a.abbreviation.is_some() && a.abbreviation == b.initials;
-        let holds = match self {
-            Self::LaterCovered => return covered(later, earlier),
-            Self::EarlierCovered => return covered(earlier, later),
-            Self::SameText => later.text == earlier.text,
-            Self::SameContent => later.gist == earlier.gist && !later.content.is_empty(),
-            Self::SameLastWord => later.last == earlier.last,
-            Self::Nested => later.span.first() <= earlier.span.last(),
-            Self::SameStart => later.span.first() == earlier.span.first(),
-            Self::SameHead => later.head == earlier.head,
-            Self::SameHeadStem => later.head_stem == earlier.head_stem,
-            Self::LaterHeadShared => has(earlier, later.head),
-            Self::EarlierHeadShared => has(later, earlier.head),
-            Self::Acronym => abbreviates(later, earlier) || abbreviates(earlier, later),
-            Self::SharedName => {
-                later.content.iter().any(|word| word.is_name && has(earlier, word.key))
-            }
-            Self::NameConflict => conflict(|word| word.is_name),
-            Self::NumberConflict => conflict(|word| word.is_number),
-        };
-        f32::from(u8::from(holds))
+        set(Acronym, abbreviates(later, earlier) || abbreviates(earlier, later));
+        set(SharedName, later.content.iter().any(|word| word.is_name && earlier.has(word.key)));
+        set(NameConflict, conflict(|word| word.is_name));
+        set(NumberConflict, conflict(|word| word.is_number));
+        for (comparison, span, by) in
+            [(LaterCovered, later, earlier), (EarlierCovered, earlier, later)]
+        {
+            let shared = span.content.iter().filter(|word| by.has(word.key)).count();
+            values.0[comparison as usize] = shared as f32 / span.content.len().max(1) as f32;
+        }
+        values
+    }
+
+    /// One of the numbers.
+    #[inline]
+    pub fn get(&self, comparison: Comparison) -> f32 {
+        self.0[comparison as usize]
     }
 }
 

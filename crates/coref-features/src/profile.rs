@@ -93,6 +93,8 @@ pub struct Profile {
     /// The hash of its head's letters, where they are all capitals.
     pub(crate) abbreviation: Option<u64>,
     pub(crate) content: Box<[ContentWord]>,
+    pub(crate) has_name: bool,
+    pub(crate) has_number: bool,
     /// One bit for each content word and for the two hashes above.
     signature: u128,
 }
@@ -149,7 +151,9 @@ impl Profile {
             head_stem: key(stem),
             initials,
             abbreviation,
-            signature: keys.fold(0, |bits, key| bits | 1 << ((key >> 20) % 128)),
+            signature: keys.fold(0, |bits, key| bits | signature_bit(key)),
+            has_name: content.iter().any(|word| word.is_name),
+            has_number: content.iter().any(|word| word.is_number),
             content,
         }
     }
@@ -188,6 +192,12 @@ impl Profile {
         self.signature & other.signature != 0
     }
 
+    /// Whether a content word has this key.
+    #[inline]
+    pub(crate) fn has(&self, key: u64) -> bool {
+        self.signature & signature_bit(key) != 0 && self.content.iter().any(|word| word.key == key)
+    }
+
     /// The place in each span of every content word that both have.
     pub fn shared_words<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [u32; 2]> + 'a {
         let ours = if self.may_match(other) { &self.content[..] } else { &[] };
@@ -195,6 +205,11 @@ impl Profile {
             other.content.iter().filter(move |b| a.key == b.key).map(move |b| [a.offset, b.offset])
         })
     }
+}
+
+#[inline]
+fn signature_bit(key: u64) -> u128 {
+    1 << ((key >> 20) % 128)
 }
 
 fn is_content(word: &Word<'_>) -> bool {

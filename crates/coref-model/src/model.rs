@@ -100,6 +100,18 @@ impl Model {
         Ok(self.ranker.find(&[reading], &mut Noise::off())?.spans)
     }
 
+    /// The same for several whole documents at once, with each one's part of the spans.
+    pub fn spans_together(
+        &self,
+        documents: &[&Document],
+    ) -> Result<(Option<Spans>, Vec<Range<usize>>)> {
+        let whole =
+            |&document: &_| Passage::new(document, 0..Document::words(document).len()).into();
+        let readings: Vec<Reading<'_>> = documents.iter().map(whole).collect();
+        let found = self.ranker.find(&readings, &mut Noise::off())?;
+        Ok((found.spans, found.texts))
+    }
+
     /// Each span's probabilities of the model's entity types: `[spans, types]`.
     pub fn entity_types(&self, spans: &Spans) -> Result<Array2<f32>> {
         probabilities(self.ranker.heads.entity_types.as_ref(), spans)
@@ -110,23 +122,28 @@ impl Model {
         probabilities(self.ranker.heads.pronouns.as_ref(), spans)
     }
 
-    /// The antecedents worth scoring for each span from `first` on.
-    pub fn choose_pairs(&self, spans: &Spans, first: usize) -> Result<Pairs> {
-        self.ranker.scorer.choose(spans, std::slice::from_ref(&(0..spans.profiles.len())), first)
+    /// The antecedents worth scoring for each span from `first` on. No pair leaves its text.
+    pub fn choose_pairs(
+        &self,
+        spans: &Spans,
+        texts: &[Range<usize>],
+        first: usize,
+    ) -> Result<Pairs> {
+        self.ranker.scorer.choose(spans, texts, first)
     }
 
-    /// The whole score of each pair, the two mention scores included.
-    pub fn score_pairs(
+    /// The whole score of each pair, the two mention scores included. `genre` gives each span's.
+    pub fn score_pairs<'a>(
         &self,
         spans: &Spans,
         pairs: &Pairs,
-        genre: Option<&str>,
+        genre: impl Fn(usize) -> Option<&'a str>,
     ) -> Result<Vec<f32>> {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
         let (scorer, noise) = (&self.ranker.scorer, &mut Noise::off());
-        let inputs = scorer.inputs(spans, pairs, |_| genre, noise)?;
+        let inputs = scorer.inputs(spans, pairs, genre, noise)?;
         values(&scorer.score(spans, pairs, &inputs, noise)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use candle_core::{Result, Tensor};
 
-use crate::cpu::math::{add_scaled, exp, sigmoid};
+use crate::cpu::math::{Fused, add_scaled, fusing, map};
 use crate::cpu::vectorized;
 use crate::graph::{read, record};
 use crate::weights::expect_shape;
@@ -83,67 +83,75 @@ fn mix(x: u32) -> u32 {
 const LINEAR: f32 = std::f32::consts::SQRT_2 * std::f32::consts::FRAC_2_SQRT_PI;
 const CUBIC: f32 = LINEAR * 0.044_715;
 
+#[inline(always)]
+fn gelu_gate(fused: Fused, x: f32) -> f32 {
+    let half = x * fused.mul_add(x * x, CUBIC / 2.0, LINEAR / 2.0);
+    fused.mul_add(0.5, fused.tanh(half), 0.5)
+}
+
 /// The normal distribution's cumulative probability and density (Abramowitz and Stegun, 26.2.17).
 #[inline(always)]
-fn normal(x: f32) -> (f32, f32) {
-    let density = exp(-0.5 * x * x)
+fn normal(fused: Fused, x: f32) -> (f32, f32) {
+    let density = fused.exp(-0.5 * x * x)
         * (std::f32::consts::FRAC_2_SQRT_PI * std::f32::consts::FRAC_1_SQRT_2 / 2.0);
-    let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
-    let series = t
-        * (0.319_381_54
-            + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5))));
-    (if x < 0.0 { density * series } else { 1.0 - density * series }, density)
+    let t = 1.0 / fused.mul_add(0.231_641_9, x.abs(), 1.0);
+    let series = [1.330_274_5, -1.821_256, 1.781_477_9, -0.356_563_78, 0.319_381_54];
+    let tail = density * t * fused.polynomial(t, series);
+    (if x < 0.0 { tail } else { 1.0 - tail }, density)
 }
 
 impl Activation {
     #[inline(always)]
     pub(crate) fn apply(self, values: &mut [f32]) {
-        match self {
-            Self::Identity => {}
-            Self::Relu => {
-                for x in values {
-                    *x = if *x < 0.0 { 0.0 } else { *x };
-                }
-            }
-            Self::Gelu => {
-                for x in values {
-                    *x *= sigmoid(*x * (LINEAR + CUBIC * *x * *x));
-                }
-            }
-            Self::GeluErf => {
-                for x in values {
-                    *x *= normal(*x).0;
-                }
-            }
-        }
+        fusing(
+            #[inline(always)]
+            |fused| match self {
+                Self::Identity => {}
+                Self::Relu => map(values, |x| if x < 0.0 { 0.0 } else { x }),
+                Self::Gelu => map(
+                    values,
+                    #[inline(always)]
+                    |x| x * gelu_gate(fused, x),
+                ),
+                Self::GeluErf => map(
+                    values,
+                    #[inline(always)]
+                    |x| x * normal(fused, x).0,
+                ),
+            },
+        );
     }
 
     /// Multiplies each gradient by the slope at its input.
     #[inline(always)]
     pub(crate) fn apply_slope(self, gradients: &mut [f32], inputs: &[f32]) {
         let pairs = gradients.iter_mut().zip(inputs);
-        match self {
-            Self::Identity => {}
-            Self::Relu => {
-                for (gradient, &x) in pairs {
-                    *gradient = if x > 0.0 { *gradient } else { 0.0 };
+        fusing(
+            #[inline(always)]
+            |fused| match self {
+                Self::Identity => {}
+                Self::Relu => {
+                    for (gradient, &x) in pairs {
+                        *gradient = if x > 0.0 { *gradient } else { 0.0 };
+                    }
                 }
-            }
-            Self::Gelu => {
-                for (gradient, &x) in pairs {
-                    let gate = sigmoid(x * (LINEAR + CUBIC * x * x));
-                    let slope = gate * (1.0 + x * (1.0 - gate) * (LINEAR + 3.0 * CUBIC * x * x));
-                    // Far below zero the product would be subnormal, which is slow.
-                    *gradient *= if x > -6.0 { slope } else { 0.0 };
+                Self::Gelu => {
+                    for (gradient, &x) in pairs {
+                        let (gate, inner) =
+                            (gelu_gate(fused, x), fused.mul_add(x * x, 3.0 * CUBIC, LINEAR));
+                        let slope = gate * fused.mul_add(x * (1.0 - gate), inner, 1.0);
+                        // Far below zero the product would be subnormal, which is slow.
+                        *gradient *= if x > -6.0 { slope } else { 0.0 };
+                    }
                 }
-            }
-            Self::GeluErf => {
-                for (gradient, &x) in pairs {
-                    let (probability, density) = normal(x);
-                    *gradient *= if x > -6.0 { probability + x * density } else { 0.0 };
+                Self::GeluErf => {
+                    for (gradient, &x) in pairs {
+                        let (probability, density) = normal(fused, x);
+                        *gradient *= if x > -6.0 { probability + x * density } else { 0.0 };
+                    }
                 }
-            }
-        }
+            },
+        );
     }
 }
 

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use candle_core::{Result, Tensor, bail};
 use rayon::prelude::*;
 
-use crate::cpu::math::{add, add_rows};
+use crate::cpu::math::{add, add_rows, write_sum};
 use crate::cpu::matmul::{Packed, View, add_matmul};
 use crate::cpu::vectorized;
 use crate::graph::{Gradients, any_tracked, read, record};
-use crate::term::{OpenTerm, Pick, Term, zeroed};
+use crate::term::{OpenTerm, Pick, Term, sized, zeroed};
 use crate::weights::{Weights, expect_shape, width};
 use crate::{Activation, Dropout};
 
@@ -173,25 +173,54 @@ impl Network {
         [current, spare]: &mut [Vec<f32>; 2],
         out: &mut [f32],
     ) -> Saved {
+        let (terms, last) = (self.terms.len(), self.layers.len());
+        let len = |layer: usize| rows.len() * self.widths[layer];
+        let sum = if last == 0 { &mut *out } else { sized(current, len(0)) };
+        self.sum_block(&open[..terms], packed, rows.clone(), spare, sum);
         let mut saved = Saved::new();
-        zeroed(current, rows.len() * self.widths[0]);
-        for (term, weights) in open.iter().zip(packed).take(self.terms.len()) {
-            term.add_to(current, rows.clone(), weights.as_deref(), spare);
-        }
-        let layers = open.iter().zip(packed).skip(self.terms.len());
-        for (layer, (bias, weights)) in layers.enumerate() {
+        for (layer, (bias, weights)) in open.iter().zip(packed).skip(terms).enumerate() {
             let weights = weights.as_deref().expect("a layer has weights");
+            let input = &mut current[..len(layer)];
             if save {
-                saved.push(current.clone());
+                saved.push(input.to_vec());
             }
-            self.activate(layer, &rows, current);
-            let next = zeroed(spare, rows.len() * weights.columns());
-            bias.add_to(next, rows.clone(), None, &mut Vec::new());
-            add_matmul(next, View::new(current, weights.depth()), weights);
+            self.activate(layer, &rows, input);
+            let next = if layer + 1 == last { &mut *out } else { sized(spare, len(layer + 1)) };
+            next.chunks_exact_mut(bias.columns).for_each(|row| row.copy_from_slice(bias.source));
+            add_matmul(next, View::new(input, weights.depth()), weights);
             std::mem::swap(current, spare);
         }
-        out.copy_from_slice(current);
         saved
+    }
+
+    /// Writes the sum of the terms. Those that are only looked up take one pass between them.
+    #[inline(always)]
+    fn sum_block(
+        &self,
+        terms: &[OpenTerm<'_>],
+        packed: &[Option<Arc<Packed>>],
+        rows: Range<usize>,
+        scratch: &mut Vec<f32>,
+        out: &mut [f32],
+    ) {
+        let (looked_up, computed): (Vec<_>, Vec<_>) =
+            (terms.iter().zip(packed)).partition(|(term, weights)| {
+                weights.is_none() && !matches!(term.pick, Pick::Product(..))
+            });
+        let mut summands = vec![&[][..]; looked_up.len()];
+        for (at, out) in rows.clone().zip(out.chunks_exact_mut(self.widths[0])) {
+            for (summand, (term, _)) in summands.iter_mut().zip(&looked_up) {
+                *summand = term.row(at).expect("it is no product");
+            }
+            write_sum(out, &summands);
+        }
+        for (term, weights) in computed {
+            let picked = term.picked(rows.clone(), scratch);
+            match weights {
+                Some(weights) => add_matmul(out, View::new(picked, term.columns), weights),
+                None => add(out, picked),
+            }
+        }
     }
 
     fn backward(&self, saved: &[Saved], gradient: &[f32]) -> Result<Gradients> {
@@ -288,7 +317,7 @@ impl Network {
             if let Some(weights) = term.weights.as_ref().filter(|_| !partial.weights.is_empty()) {
                 let packed =
                     packed.get_or_insert_with(|| Packed::new(sum_gradient, weights.precision));
-                let picked = open.picked(rows.clone(), spare);
+                let picked = View::new(open.picked(rows.clone(), spare), open.columns);
                 add_matmul(&mut partial.weights, picked.transposed(), packed);
             }
             if let Some(transpose) = &transposes[part] {

@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor, bail};
 
 use crate::Ranges;
-use crate::cpu::math::{exp, sigmoid, softmax};
+use crate::cpu::math::{Fused, softmax};
 use crate::graph::{read, record};
 use crate::weights::{expect_shape, width};
 
@@ -45,8 +45,10 @@ pub fn binary_cross_entropy(logits: &Tensor, targets: &[Option<f32>]) -> Result<
             *logit = 0.0;
             continue;
         };
-        loss += f64::from(logit.max(0.0) - target * *logit + exp(-logit.abs()).ln_1p());
-        *logit = (1.0 - target) * sigmoid(*logit) - target * sigmoid(-*logit);
+        let odds = Fused::NEVER.exp(-logit.abs());
+        loss += f64::from(logit.max(0.0) - target * *logit + odds.ln_1p());
+        let [yes, no] = if *logit > 0.0 { [1.0, odds] } else { [odds, 1.0] };
+        *logit = ((1.0 - target) * yes - target * no) / (1.0 + odds);
     }
     record_loss("binary-cross-entropy", logits, loss, slopes)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
-use crate::cpu::math::{add, add_rows, row, row_mut, sigmoid, tanh};
+use crate::cpu::math::{Fused, add, add_rows, fusing, map, row, row_mut};
 use crate::cpu::matmul::{Packed, View, add_matmul};
 use crate::cpu::vectorized;
 use crate::graph::{Gradients, any_tracked, read, record};
@@ -140,6 +140,12 @@ impl Order {
         }
         Self { direction, lanes, steps, words }
     }
+
+    /// Runs of steps, with their rows, whose gates stay in the cache until they are used.
+    fn blocks(&self) -> impl Iterator<Item = (&[Range<usize>], Range<usize>)> {
+        let blocks = self.steps.chunk_by(|a, b| a.start / BLOCK_ROWS == b.start / BLOCK_ROWS);
+        blocks.map(|steps| (steps, steps[0].start..steps[steps.len() - 1].end))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -156,25 +162,31 @@ impl Cell {
 
     /// Activates `gates` in place, and moves `c` and `h` on one step.
     #[inline(always)]
-    fn step(self, gates: &mut [f32], c: &mut [f32], h: &mut [f32]) {
+    fn step(self, fused: Fused, gates: &mut [f32], c: &mut [f32], h: &mut [f32]) {
         let n = self.hidden;
         let (input, rest) = gates.split_at_mut(n);
         let (candidate, rest) = rest.split_at_mut(n);
-        for value in input.iter_mut() {
-            *value = sigmoid(*value);
-        }
-        for value in candidate.iter_mut() {
-            *value = tanh(*value);
-        }
-        for value in rest.iter_mut() {
-            *value = sigmoid(*value);
-        }
+        map(
+            input,
+            #[inline(always)]
+            |value| fused.sigmoid(value),
+        );
+        map(
+            candidate,
+            #[inline(always)]
+            |value| fused.tanh(value),
+        );
+        map(
+            rest,
+            #[inline(always)]
+            |value| fused.sigmoid(value),
+        );
         let (output, forget) = rest.split_at(n);
         let (forget, offset, sign) = self.forget_gate(input, forget);
         let (c, h) = (&mut c[..n], &mut h[..n]);
         for unit in 0..n {
             c[unit] = (offset + sign * forget[unit]) * c[unit] + input[unit] * candidate[unit];
-            h[unit] = output[unit] * tanh(c[unit]);
+            h[unit] = output[unit] * fused.tanh(c[unit]);
         }
     }
 
@@ -189,7 +201,13 @@ impl Cell {
 
     /// From the gradients of this step's h and c, writes the gates' and leaves the last c's in `dc`.
     #[inline(always)]
-    fn step_back(self, gates: &[f32], last_c: &[f32], dh: &[f32], dc: &mut [f32], out: &mut [f32]) {
+    fn step_back(
+        self,
+        fused: Fused,
+        [gates, last_c, dh]: [&[f32]; 3],
+        dc: &mut [f32],
+        out: &mut [f32],
+    ) {
         let n = self.hidden;
         let (input, candidate, output) = (row(gates, n, 0), row(gates, n, 1), row(gates, n, 2));
         let (forget, offset, sign) = self.forget_gate(input, &gates[3 * n..]);
@@ -199,7 +217,7 @@ impl Cell {
         let (d_output, d_forget) = rest.split_at_mut(n);
         for unit in 0..n {
             let (i, g, o) = (input[unit], candidate[unit], output[unit]);
-            let squashed = tanh((offset + sign * forget[unit]) * last_c[unit] + i * g);
+            let squashed = fused.tanh((offset + sign * forget[unit]) * last_c[unit] + i * g);
             dc[unit] += dh[unit] * o * (1.0 - squashed * squashed);
             d_output[unit] = dh[unit] * squashed * o * (1.0 - o);
             d_input[unit] = dc[unit] * g * i * (1.0 - i);
@@ -237,43 +255,52 @@ impl Run {
         save: bool,
     ) -> Result<Self> {
         let (n, columns, rows) = (cell.hidden, cell.columns(), order.words.len());
-        let (input, initial) = (read(input)?, read(&weights.initial)?);
-        let mut x = Vec::with_capacity(rows * cell.inputs);
-        for &word in &order.words {
-            x.extend_from_slice(row(&input, cell.inputs, word));
-        }
-        let mut gates = read(&weights.bias)?.repeat(rows);
-        let projection = weights.input.packed()?;
-        (gates.par_chunks_mut(BLOCK_ROWS * columns).zip(x.par_chunks(BLOCK_ROWS * cell.inputs)))
-            .for_each(|(gates, x)| add_matmul(gates, View::new(x, cell.inputs), &projection));
-
-        let recurrent = weights.recurrent.packed()?;
+        let (input, initial, bias) = (read(input)?, read(&weights.initial)?, read(&weights.bias)?);
+        let (projection, recurrent) = (weights.input.packed()?, weights.recurrent.packed()?);
         let mut fed = row(&initial, n, 0).repeat(order.lanes.len());
         let mut c = row(&initial, n, 1).repeat(order.lanes.len());
-        let mut h = vec![0.0; rows * n];
-        let saved = || Vec::with_capacity(if save { rows * n } else { 0 });
-        let (mut last_h, mut last_c) = (saved(), saved());
-        vectorized(
-            #[inline(always)]
-            || {
-                for step in &order.steps {
-                    let (fed, c) = (&mut fed[..step.len() * n], &mut c[..step.len() * n]);
-                    for (fed, &sentence) in fed.chunks_exact_mut(n).zip(&order.lanes) {
-                        dropout.apply(fed, sentence * n);
-                    }
-                    if save {
-                        last_h.extend_from_slice(fed);
-                        last_c.extend_from_slice(c);
-                    }
-                    let gates = &mut gates[step.start * columns..step.end * columns];
-                    add_matmul(gates, View::new(fed, n), &recurrent);
-                    for (lane, gates) in gates.chunks_exact_mut(columns).enumerate() {
-                        cell.step(gates, row_mut(c, n, lane), row_mut(fed, n, lane));
-                    }
-                    h[step.start * n..step.end * n].copy_from_slice(fed);
-                }
-            },
-        );
+        let mut h = Vec::with_capacity(rows * n);
+        let [mut x, mut gates, mut last_h, mut last_c] = [cell.inputs, columns, n, n]
+            .map(|width| Vec::with_capacity(if save { rows * width } else { 0 }));
+        for (steps, block) in order.blocks() {
+            if !save {
+                x.clear();
+                gates.clear();
+            }
+            let (first_x, first_gate) = (x.len(), gates.len());
+            for &word in &order.words[block.clone()] {
+                x.extend_from_slice(row(&input, cell.inputs, word));
+                gates.extend_from_slice(&bias);
+            }
+            let gates = &mut gates[first_gate..];
+            add_matmul(gates, View::new(&x[first_x..], cell.inputs), &projection);
+            for step in steps {
+                let (fed, c) = (&mut fed[..step.len() * n], &mut c[..step.len() * n]);
+                let gates =
+                    &mut gates[(step.start - block.start) * columns..][..step.len() * columns];
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for (fed, &sentence) in fed.chunks_exact_mut(n).zip(&order.lanes) {
+                            dropout.apply(fed, sentence * n);
+                        }
+                        if save {
+                            last_h.extend_from_slice(fed);
+                            last_c.extend_from_slice(c);
+                        }
+                        add_matmul(gates, View::new(fed, n), &recurrent);
+                        for (lane, gates) in gates.chunks_exact_mut(columns).enumerate() {
+                            let (c, h) = (row_mut(c, n, lane), row_mut(fed, n, lane));
+                            fusing(
+                                #[inline(always)]
+                                |fused| cell.step(fused, gates, c, h),
+                            );
+                        }
+                    },
+                );
+                h.extend_from_slice(fed);
+            }
+        }
         Ok(Self { cell, order, dropout, h, x, gates, last_h, last_c })
     }
 
@@ -300,7 +327,11 @@ impl Run {
                         let (gates, last_c) =
                             (row(&self.gates, columns, at), row(&self.last_c, n, at));
                         let out = row_mut(&mut d_gates, columns, at);
-                        cell.step_back(gates, last_c, dh, row_mut(&mut dc, n, lane), out);
+                        let dc = row_mut(&mut dc, n, lane);
+                        fusing(
+                            #[inline(always)]
+                            |fused| cell.step_back(fused, [gates, last_c, dh], dc, out),
+                        );
                     }
                     let d_gates = &d_gates[step.start * columns..step.end * columns];
                     add_rows(&mut d_bias, d_gates);

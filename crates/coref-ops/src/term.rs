@@ -9,7 +9,6 @@ use std::sync::Arc;
 use candle_core::{Result, Tensor, bail};
 
 use crate::cpu::math::{add, add_product, add_rows, row, row_mut};
-use crate::cpu::matmul::{Packed, View, add_matmul};
 use crate::weights::{Weights, expect_shape, width};
 
 /// Row numbers, shared between ops.
@@ -108,48 +107,39 @@ pub(crate) struct OpenTerm<'a> {
 }
 
 impl<'a> OpenTerm<'a> {
-    /// Adds the picked rows to `out`.
+    /// One picked row, unless it is a product.
     #[inline(always)]
-    fn add_picked(&self, rows: Range<usize>, out: &mut [f32]) {
-        let source = |index: u32| row(self.source, self.columns, index as usize);
-        if let Pick::Own = self.pick {
-            return add(out, &self.source[rows.start * self.columns..]);
-        }
-        for (at, out) in rows.zip(out.chunks_exact_mut(self.columns)) {
-            match self.pick {
-                Pick::Own | Pick::Only => add(out, self.source),
-                Pick::Row(indices) => add(out, source(indices[at])),
-                Pick::Product(left, right) => add_product(out, source(left[at]), source(right[at])),
-            }
-        }
+    pub fn row(&self, at: usize) -> Option<&'a [f32]> {
+        let index = match self.pick {
+            Pick::Own => at,
+            Pick::Only => 0,
+            Pick::Row(indices) => indices[at] as usize,
+            Pick::Product(..) => return None,
+        };
+        Some(row(self.source, self.columns, index))
     }
 
     /// The picked rows as a matrix, copied to `scratch` unless they lie together.
     #[inline(always)]
-    pub fn picked<'b>(&self, rows: Range<usize>, scratch: &'b mut Vec<f32>) -> View<'b>
+    pub fn picked<'b>(&self, rows: Range<usize>, scratch: &'b mut Vec<f32>) -> &'b [f32]
     where
         'a: 'b,
     {
         if let Pick::Own = self.pick {
-            let values = &self.source[rows.start * self.columns..rows.end * self.columns];
-            return View::new(values, self.columns);
+            return &self.source[rows.start * self.columns..rows.end * self.columns];
         }
-        self.add_picked(rows.clone(), zeroed(scratch, rows.len() * self.columns));
-        View::new(scratch, self.columns)
-    }
-
-    #[inline(always)]
-    pub fn add_to(
-        &self,
-        out: &mut [f32],
-        rows: Range<usize>,
-        weights: Option<&Packed>,
-        scratch: &mut Vec<f32>,
-    ) {
-        match weights {
-            Some(weights) => add_matmul(out, self.picked(rows, scratch), weights),
-            None => self.add_picked(rows, out),
+        let out = sized(scratch, rows.len() * self.columns);
+        for (at, out) in rows.zip(out.chunks_exact_mut(self.columns)) {
+            if let Pick::Product(left, right) = self.pick {
+                let source = |side: &[u32]| row(self.source, self.columns, side[at] as usize);
+                for ((out, a), b) in out.iter_mut().zip(source(left)).zip(source(right)) {
+                    *out = a * b;
+                }
+            } else if let Some(row) = self.row(at) {
+                out.copy_from_slice(row);
+            }
         }
+        out
     }
 
     /// Adds the picked rows' `gradient` to the source's. [`Pick::Own`] appends to it instead.
@@ -176,6 +166,13 @@ impl<'a> OpenTerm<'a> {
             }
         }
     }
+}
+
+/// The start of a buffer, whose values are left over from earlier use.
+#[inline(always)]
+pub(crate) fn sized(buffer: &mut Vec<f32>, len: usize) -> &mut [f32] {
+    buffer.resize(buffer.len().max(len), 0.0);
+    &mut buffer[..len]
 }
 
 #[inline(always)]

@@ -13,6 +13,7 @@ pub mod decode;
 mod error;
 mod given;
 mod input;
+mod jobs;
 mod models;
 mod options;
 mod prepared;

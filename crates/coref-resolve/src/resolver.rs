@@ -3,10 +3,9 @@ use std::sync::Arc;
 
 use coref_model::Model;
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
-use crate::decode::{Options, decode};
-use crate::printable::printable;
+use crate::decode::Options;
+use crate::jobs::{Job, resolve_all};
 use crate::{Builder, Device, Error, Input, Resolution, thread_pool};
 
 /// Finds the mentions in a text that refer to the same thing.
@@ -64,48 +63,19 @@ impl Resolver {
     /// Resolves one document: a string, a [`Document`](coref_core::Document), or any other [`Input`].
     pub fn resolve(&self, input: impl Into<Input>) -> Result<Resolution, Error> {
         let input = input.into();
-        self.pool.install(|| self.resolve_named(input, None))
+        self.pool.install(|| Job::new(input, None)?.resolve(self))
     }
 
     /// Resolves documents in parallel, and gives their results in order.
     ///
+    /// Short ones share the network's passes, which is faster and changes no result.
     /// A bad document does not stop the others. Its error names it by its id, else by its index from 0.
     pub fn resolve_batch(
         &self,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
     ) -> Vec<Result<Resolution, Error>> {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
-        let inputs = inputs.into_par_iter().with_max_len(1).enumerate();
-        self.pool.install(|| {
-            inputs.map(|(index, input)| self.resolve_named(input, Some(index))).collect()
-        })
-    }
-
-    fn resolve_named(&self, input: Input, index: Option<usize>) -> Result<Resolution, Error> {
-        let name = input
-            .id()
-            .map(|id| format!("`{}`", printable(id)))
-            .or(index.map(|index| index.to_string()));
-        self.resolve_input(input).map_err(|error| match name {
-            Some(name) => error.at(format_args!("document {name}")),
-            None => error,
-        })
-    }
-
-    fn resolve_input(&self, input: Input) -> Result<Resolution, Error> {
-        let cancellation = input.cancellation.clone();
-        cancellation.check()?;
-        let (prepared, given) = input.prepare()?;
-        let chains = decode(
-            &self.model,
-            &prepared.document,
-            &given.for_decoding(),
-            self.options,
-            &cancellation,
-        )?;
-        let decoding = &self.model.config().decoding;
-        let calibration = decoding.rewrite_calibration.unwrap_or([1.0, 0.0]);
-        Resolution::new(prepared, given, &chains, decoding.rewrite_threshold, calibration)
+        self.pool.install(|| resolve_all(self, inputs))
     }
 }
 

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use coref_features::Passage;
 use coref_ops::{Ranges, Term, scale_columns, span_pool, sum_terms};
-use rayon::prelude::*;
 
+use super::shifted;
 use crate::config::TransformerConfig;
 use crate::layers::{end_to_end, matrix, values};
 use crate::parameters::{Init, Scope};
@@ -49,12 +49,12 @@ impl Contextual {
 
     /// `[words, size]` for each tap.
     fn taps(&self, passages: &[&Passage<'_>], noise: &mut Noise) -> Result<Vec<Tensor>> {
-        let parts = passages.par_iter().map(|passage| self.transformer.encode_frozen(passage));
-        let parts: Vec<_> = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        let chunks: Ranges = end_to_end(parts.iter().map(|part| part.chunk.ids.len())).collect();
-        let words = parts.iter().zip(chunks.iter()).flat_map(|(part, chunk)| {
-            part.chunk.words.iter().map(|word| chunk.start + word.start..chunk.start + word.end)
-        });
+        let parts = self.transformer.encode_frozen(passages)?;
+        let each = || parts.iter().flat_map(|part| &part.chunks);
+        let chunks: Ranges = end_to_end(each().map(|chunk| chunk.ids.len())).collect();
+        let words = each()
+            .zip(chunks.iter())
+            .flat_map(|(chunk, rows)| chunk.words.iter().map(|word| shifted(word, rows.start)));
         let words: Ranges = words.collect();
         let shares = matrix(
             words.iter().flat_map(|word| word.clone().map(|_| 1.0 / word.len() as f32)).collect(),

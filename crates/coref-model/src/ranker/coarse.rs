@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use candle_core::Tensor;
-use coref_features::{Comparison, PairCategory, Profile};
+use coref_features::{Compared, Comparison, PairCategory, Profile};
 use coref_ops::{Term, Weights, dot_table, pair_dot};
 use rayon::prelude::*;
 
@@ -130,7 +130,8 @@ impl Coarse {
 
 fn match_numbers(later: &Profile, earlier: &Profile) -> [f32; MATCHES.len()] {
     if later.may_match(earlier) {
-        MATCHES.map(|comparison| MATCH_SCALE * comparison.value(later, earlier))
+        let compared = Compared::new(later, earlier);
+        MATCHES.map(|comparison| MATCH_SCALE * compared.get(comparison))
     } else {
         [0.0; MATCHES.len()]
     }

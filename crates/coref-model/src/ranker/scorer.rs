@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use candle_core::Tensor;
-use coref_features::Profile;
+use coref_features::{Compared, Profile};
 use coref_ops::{Indices, SharedWord, Term, pair_dot, shared_attention, sum_terms};
 use rayon::prelude::*;
 
@@ -108,8 +108,11 @@ impl PairScorer {
         let config = &self.config;
         let mut numbers = Vec::new();
         if !config.comparisons.is_empty() {
-            numbers.push(pair_matrix(spans, pairs, config.comparisons.len(), |i, j, at| {
-                config.comparisons[at].value(i, j)
+            numbers.push(pair_matrix(spans, pairs, config.comparisons.len(), |i, j, row| {
+                let compared = Compared::new(i, j);
+                for (out, &comparison) in row.iter_mut().zip(&config.comparisons) {
+                    *out = compared.get(comparison);
+                }
             })?);
         }
         if config.compare_heads {
@@ -126,8 +129,10 @@ impl PairScorer {
             numbers.push(Tensor::cat(&columns, 1)?);
         }
         if let Some(types) = &config.entity_types {
-            numbers.push(pair_matrix(spans, pairs, types.labels.len(), |i, j, bit| {
-                ((i.entity_types & j.entity_types) >> bit & 1) as f32
+            numbers.push(pair_matrix(spans, pairs, types.labels.len(), |i, j, row| {
+                for (bit, out) in row.iter_mut().enumerate() {
+                    *out = ((i.entity_types & j.entity_types) >> bit & 1) as f32;
+                }
             })?);
         }
 
@@ -171,18 +176,18 @@ impl PairScorer {
     }
 }
 
-/// `[pairs, width]`, from the later span, the earlier span and the column.
+/// `[pairs, width]`, each row filled from the later span and the earlier one.
 fn pair_matrix(
     spans: &Spans,
     pairs: &Pairs,
     width: usize,
-    value: impl Fn(&Profile, &Profile, usize) -> f32 + Sync,
+    fill: impl Fn(&Profile, &Profile, &mut [f32]) + Sync,
 ) -> Result<Tensor> {
     let mut values = vec![0.0; pairs.len() * width];
     values.par_chunks_mut(width).with_min_len(512).enumerate().for_each(|(pair, row)| {
         let [i, j] =
             [&pairs.later, &pairs.earlier].map(|side| &spans.profiles[side[pair] as usize]);
-        row.iter_mut().enumerate().for_each(|(column, out)| *out = value(i, j, column));
+        fill(i, j, row);
     });
     matrix(values, width)
 }

@@ -18,7 +18,7 @@ use self::checkpoint::{Architecture, Paths, read_tokenizer};
 pub(crate) use self::layer::{Adapters, Layer};
 use self::weight_file::WeightFile;
 use crate::config::TransformerConfig;
-use crate::layers::indices;
+use crate::layers::{end_to_end, indices};
 use crate::parameters::Scope;
 use crate::{Error, Noise, Result, Sources};
 
@@ -50,9 +50,9 @@ pub(crate) struct Tuned {
     pub adapters: Option<Adapters>,
 }
 
-/// A chunk, and the output of some layers on it: `[tokens, size]` each.
+/// Some chunks, and the output of some layers on them: `[tokens, size]` each.
 pub(crate) struct Frozen {
-    pub chunk: Chunk,
+    pub chunks: Vec<Chunk>,
     pub outputs: Vec<Tensor>,
 }
 
@@ -87,7 +87,7 @@ impl Transformer {
         if is_int8 {
             let document = Document::new("sample", [SAMPLE.split(' ')]);
             let chunks = opened.chunks(&Passage::new(&document, 0..document.words().len()))?;
-            let mut sample = opened.embed(&chunks[0].ids)?;
+            let mut sample = opened.embed(&[&chunks[0].ids])?;
             let rounded = layers.map(|at| opened.file.layer(at)?.rounded(None, &mut sample));
             opened.layers = rounded.collect::<Result<_>>()?;
             opened.sample = Some(sample);
@@ -123,40 +123,60 @@ impl Transformer {
         chunks.map_err(|error| Error::file(&self.tokenizer_path, error))
     }
 
-    /// The passage's chunks, with the output of each of [`TransformerConfig::frozen_taps`].
-    pub(crate) fn encode_frozen(&self, passage: &Passage<'_>) -> Result<Vec<Frozen>> {
+    /// The passages' chunks, with the output of each of [`TransformerConfig::frozen_taps`].
+    pub(crate) fn encode_frozen(&self, passages: &[&Passage<'_>]) -> Result<Vec<Frozen>> {
+        let chunks = passages.par_iter().map(|passage| self.chunks(passage));
+        let (mut groups, mut tokens) = (Vec::<Vec<Chunk>>::new(), 0);
+        for chunk in chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            tokens += chunk.ids.len();
+            // Short chunks share a pass over the weights, unless each has its own file in the cache.
+            match groups.last_mut() {
+                Some(group) if tokens <= self.config.max_tokens && self.cache.is_none() => {
+                    group.push(chunk)
+                }
+                _ => {
+                    tokens = chunk.ids.len();
+                    groups.push(vec![chunk]);
+                }
+            }
+        }
         let taps = self.config.frozen_taps();
-        let encode = |chunk: Chunk| {
-            let compute = || self.layer_outputs(&chunk.ids, &taps);
+        let encode = |chunks: Vec<Chunk>| {
+            let ids: Vec<&[u32]> = chunks.iter().map(|chunk| &chunk.ids[..]).collect();
+            let compute = || self.layer_outputs(&ids, &taps);
             let outputs = match &self.cache {
-                Some(cache) => cache.get_or_insert(&chunk.ids, taps.len(), self.size(), compute)?,
+                Some(cache) => cache.get_or_insert(ids[0], taps.len(), self.size(), compute)?,
                 None => compute()?,
             };
-            Ok(Frozen { chunk, outputs })
+            Ok(Frozen { chunks, outputs })
         };
-        self.chunks(passage)?.into_par_iter().map(encode).collect()
+        groups.into_par_iter().map(encode).collect()
     }
 
-    fn embed(&self, ids: &[u32]) -> Result<Tensor> {
+    fn embed(&self, chunks: &[&[u32]]) -> Result<Tensor> {
         let ([tokens, positions, segment], first) =
             (&self.embeddings, self.architecture.first_position());
+        let ids = Tensor::new(chunks.concat(), &Device::Cpu)?;
         let terms = vec![
-            Term::rows(&tokens.embedding(&Tensor::new(ids, &Device::Cpu)?)?.to_dtype(DType::F32)?),
-            Term::gather(positions, &indices(first..first + ids.len())),
+            Term::rows(&tokens.embedding(&ids)?.to_dtype(DType::F32)?),
+            Term::gather(
+                positions,
+                &indices(chunks.iter().flat_map(|ids| first..first + ids.len())),
+            ),
             Term::bias(segment),
         ];
         let epsilon = self.architecture.layer_norm_eps;
         Ok(layer_norm(&sum_terms(terms)?, Some(&self.embedding_norm), epsilon)?)
     }
 
-    /// The output of these frozen layers, ascending. Layer 0 is the embeddings.
-    pub fn layer_outputs(&self, ids: &[u32], layers: &[usize]) -> Result<Vec<Tensor>> {
-        let mut state = self.embed(ids)?;
-        let whole: Ranges = std::iter::once(0..ids.len()).collect();
+    /// The output of these frozen layers, ascending, on each chunk in turn. Layer 0 is the embeddings.
+    pub fn layer_outputs(&self, chunks: &[&[u32]], layers: &[usize]) -> Result<Vec<Tensor>> {
+        let mut state = self.embed(chunks)?;
+        let chunks: Ranges = end_to_end(chunks.iter().map(|ids| ids.len())).collect();
         let (mut outputs, mut done) = (Vec::new(), 0);
         for &wanted in layers {
             for layer in &self.layers[done..wanted] {
-                state = layer.run(&state, &whole, None, &mut Noise::off())?;
+                state = layer.run(&state, &chunks, None, &mut Noise::off())?;
             }
             outputs.push(state.clone());
             done = wanted;

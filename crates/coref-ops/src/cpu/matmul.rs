@@ -2,7 +2,8 @@
 
 use pulp::Arch;
 
-use super::{byte, float, integer};
+use super::math::{add_scaled, dot};
+use super::{byte, float, integer, vectorized};
 use crate::Precision;
 
 /// Rounding the operands costs more than it saves where a matrix is narrower than this.
@@ -55,6 +56,8 @@ enum Panels {
     Float(float::Panels),
     Integer(integer::Panels),
     Byte(byte::Panels),
+    /// A single column, which would leave most of a panel empty.
+    Column(Vec<f32>),
 }
 
 impl Packed {
@@ -68,6 +71,11 @@ impl Packed {
         let rounds = precision != Precision::Exact && depth.min(columns) >= LEAST_ROUNDED;
         let panels = match integer::Kernel::fastest().filter(|_| rounds) {
             Some(kernel) => Panels::Integer(integer::Panels::new(kernel, matrix)),
+            None if columns == 1 => {
+                let mut column = vec![0.0; depth];
+                matrix.transposed().copy_row(0, &mut column);
+                Panels::Column(column)
+            }
             None => Panels::Float(float::Panels::new(Arch::new(), matrix)),
         };
         Self { depth, columns, panels }
@@ -88,10 +96,6 @@ impl Packed {
     pub fn depth(&self) -> usize {
         self.depth
     }
-
-    pub fn columns(&self) -> usize {
-        self.columns
-    }
 }
 
 /// `out += left × right`.
@@ -102,6 +106,23 @@ pub fn add_matmul(out: &mut [f32], left: View<'_>, right: &Packed) {
         Panels::Float(panels) => panels.add_product(out, left),
         Panels::Integer(panels) => panels.add_product(out, left),
         Panels::Byte(panels) => panels.add_product(out, left),
+        Panels::Column(column) => vectorized(
+            #[inline(always)]
+            || add_column_product(out, left, column),
+        ),
+    }
+}
+
+#[inline(always)]
+fn add_column_product(out: &mut [f32], left: View<'_>, column: &[f32]) {
+    if left.column_step == 1 {
+        for (row, out) in out.iter_mut().enumerate() {
+            *out += dot(&left.data[row * left.row_step..][..column.len()], column);
+        }
+    } else {
+        for (step, &weight) in column.iter().enumerate() {
+            add_scaled(out, weight, &left.data[step * left.column_step..]);
+        }
     }
 }
 
@@ -123,6 +144,7 @@ mod tests {
             .chain(integers)
             .chain(bytes)
             .map(|panels| Packed { depth: matrix.rows, columns: matrix.columns, panels })
+            .chain([Packed::new(matrix, Precision::Exact)])
             .collect()
     }
 
@@ -138,7 +160,7 @@ mod tests {
             add_matmul(&mut out, a, &packed);
             add_matmul(&mut out, a, &packed);
             let tolerance = match packed.panels {
-                Panels::Float(_) => 1e-4,
+                Panels::Float(_) | Panels::Column(_) => 1e-4,
                 Panels::Integer(_) => 2e-3,
                 Panels::Byte(_) => 4e-2,
             };
@@ -162,9 +184,15 @@ mod tests {
     #[test]
     fn every_kernel_and_edge_matches_the_definition() {
         let numbers = |len: usize| (0..len).map(|i| (i * 7 % 11) as f32 - 5.0).collect::<Vec<_>>();
-        for (rows, depth, columns) in
-            [(1, 1, 1), (2, 5, 17), (9, 801, 48), (10, 3, 64), (11, 9, 150), (12, 7, 96)]
-        {
+        for (rows, depth, columns) in [
+            (1, 1, 1),
+            (5, 37, 1),
+            (2, 5, 17),
+            (9, 801, 48),
+            (10, 3, 64),
+            (11, 9, 150),
+            (12, 7, 96),
+        ] {
             let (a, b) = (numbers(rows * depth), numbers(depth * columns));
             for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
                 check(view(&a, rows, depth, left), view(&b, depth, columns, right));

@@ -36,6 +36,14 @@ impl<T> Buffer<T> {
     }
 }
 
+/// cudarc frees a slice in the thread's current context, and a user's thread has none.
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        let context = self.slice.context();
+        context.record_err(context.bind_to_thread());
+    }
+}
+
 pub(super) fn failure(error: DriverError) -> Error {
     Error::msg(format!("CUDA: {error}"))
 }

@@ -149,6 +149,8 @@ Status cuMemAllocAsync(char** start, size_t bytes, void*) {
 }
 
 Status cuMemFreeAsync(char* start, void*) {
+    // The driver would refuse, and a destructor would let that leak pass in silence.
+    if (!current_context) abort();
     if (!is_allocated(start, 0)) return INVALID_VALUE;
     std::lock_guard<std::mutex> lock(device);
     size_t bytes = allocations.extract(start).mapped();

@@ -1,11 +1,10 @@
 use coref_core::Document;
-use coref_entities::{Mention, Name};
 use coref_model::{Model, Spans};
 use rayon::prelude::*;
 
 use super::given::GivenSpans;
-use super::{Chain, Linker, Options, Scored, memory, refinement};
-use crate::{Cancellation, Error, ErrorKind};
+use super::{Chain, Linker, Options, Scored, memory, refinement, scoring};
+use crate::{Cancellation, Error};
 
 /// Takes one document's spans, window by window, and gives its chains.
 pub(super) struct Decoder<'a> {
@@ -46,7 +45,8 @@ impl<'a> Decoder<'a> {
     pub fn link(&mut self, mut window: Spans) -> Result<Vec<Scored>, Error> {
         self.cancellation.check()?;
         window.number_from(self.linker.len());
-        let (mentions, capacity) = (self.mentions(&window)?, self.model.config().decoding.memory);
+        let mentions = scoring::mentions(self.model, &window, |_| self.document)?;
+        let capacity = self.model.config().decoding.memory;
         let remembered =
             self.last.take().map(|last| memory::remember(&last, &self.linker, capacity));
         self.archive.extend(self.options.refinement.map(|_| window.clone()));
@@ -54,47 +54,20 @@ impl<'a> Decoder<'a> {
             Some(earlier) => (earlier.profiles().len(), Spans::concat(&[&earlier, &window])?),
             None => (0, window),
         };
-        let pairs = self.model.choose_pairs(&spans, first)?;
-        let scores = self.model.score_pairs(&spans, &pairs, self.document.genre())?;
-        if !scores.iter().all(|score| score.is_finite()) {
-            return Err(Error::new(
-                ErrorKind::Model,
-                "the model gave a score that is not a number",
-            ));
-        }
+        let whole = 0..spans.profiles().len();
+        let antecedents =
+            scoring::antecedents(self.model, &spans, &[whole], first, |_| self.document)?;
 
         let mut linked = Vec::with_capacity(mentions.len());
-        for (mention, group) in mentions.into_iter().zip(pairs.groups()) {
-            let ordinal =
-                |pair: usize| spans.profiles()[pairs.antecedents()[pair] as usize].ordinal;
+        for (mention, antecedents) in mentions.into_iter().zip(antecedents) {
             let given = self.given.spans.get(&mention.profile.span).copied();
-            let span = Scored {
-                mention,
-                antecedents: group.clone().map(|pair| (ordinal(pair), scores[pair])).collect(),
-                is_given: given.is_some(),
-                known: given.flatten(),
-            };
+            let span =
+                Scored { mention, antecedents, is_given: given.is_some(), known: given.flatten() };
             self.linker.link(&span, &self.linker.offers(&span));
             linked.push(span);
         }
         self.last = Some(spans);
         Ok(linked)
-    }
-
-    fn mentions(&self, spans: &Spans) -> Result<Vec<Mention>, Error> {
-        let scores = spans.mention_scores()?;
-        let (types, pronouns) = (self.model.entity_types(spans)?, self.model.pronouns(spans)?);
-        let mentions = spans.profiles().iter().enumerate().map(|(at, profile)| Mention {
-            profile: profile.clone(),
-            name: profile
-                .is_name()
-                .then(|| Name::of(&self.document.words()[profile.span.range()]))
-                .flatten(),
-            score: scores[at],
-            types: types.row(at).to_owned(),
-            pronouns: pronouns.row(at).to_owned(),
-        });
-        Ok(mentions.collect())
     }
 
     pub fn finish(self) -> Result<Vec<Chain>, Error> {

@@ -10,6 +10,8 @@ mod linker;
 mod memory;
 mod offers;
 mod refinement;
+mod scoring;
+mod together;
 
 use std::ops::Range;
 
@@ -23,6 +25,7 @@ use self::given::GivenSpans;
 pub use self::given::{Given, GivenEntity};
 pub use self::linker::Linker;
 pub use self::offers::{Offer, Scored};
+pub(crate) use self::together::{can_share, decode_together};
 use crate::{Cancellation, Error, ErrorKind};
 
 /// The user's choices about decoding.
@@ -109,6 +112,11 @@ pub fn scored_spans(model: &Model, document: &Document) -> Result<Vec<Scored>, E
     Ok(spans)
 }
 
+/// Marks alone mention nothing, and a megabyte of them is a million words.
+fn has_letters(words: &[String]) -> bool {
+    words.iter().any(|word| word.contains(char::is_alphanumeric))
+}
+
 fn read(
     model: &Model,
     document: &Document,
@@ -124,9 +132,7 @@ fn read(
     };
     let find = |window: &Range<usize>| {
         cancellation.check()?;
-        // Marks alone mention nothing, and a megabyte of them is a million words.
-        if !document.words()[window.clone()].iter().any(|word| word.contains(char::is_alphanumeric))
-        {
+        if !has_letters(&document.words()[window.clone()]) {
             return Ok(None);
         }
         let found = model.spans(document, window.clone(), given.among(window))?;

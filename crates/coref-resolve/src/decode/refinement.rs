@@ -20,7 +20,8 @@ pub(super) fn refine(
     }
     let members = spans.select(&chain.iter().map(|link| link.ordinal).collect::<Vec<_>>())?;
     let pairs = Pairs::new((0..chain.len()).map(|later| (later, 0..later)));
-    let (whole, mention) = (model.score_pairs(&members, &pairs, genre)?, members.mention_scores()?);
+    let (whole, mention) =
+        (model.score_pairs(&members, &pairs, |_| genre)?, members.mention_scores()?);
     let pair_score = |earlier: usize, later: usize| {
         whole[pairs.groups()[later].start + earlier] - mention[earlier] - mention[later]
     };

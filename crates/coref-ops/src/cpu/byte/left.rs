@@ -2,6 +2,7 @@
 
 use super::right::Standard;
 use super::{GROUP, Kernel, rounded};
+use crate::cpu::math::fold;
 use crate::cpu::matmul::View;
 
 /// A row's value is `step × (byte − zero)`.
@@ -65,15 +66,4 @@ fn bounds(line: &[[f32; GROUP]]) -> [f32; 2] {
         }
     }
     [fold(least, lesser), fold(most, greater) + fold(poison, |a, b| a + b)]
-}
-
-/// By halves, which is short work for SIMD.
-#[inline(always)]
-fn fold(mut values: [f32; GROUP], join: impl Fn(f32, f32) -> f32) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for at in 0..half {
-            values[at] = join(values[at], values[at + half]);
-        }
-    }
-    values[0]
 }
