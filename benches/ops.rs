@@ -55,8 +55,12 @@ fn runs(length: usize) -> Ranges {
 }
 
 fn products(c: &mut Criterion) {
-    for (name, precision) in [("matmul/f32", Precision::Exact), ("matmul/i16", Precision::Fast)] {
-        time(c, name, 2 * WORDS * 768 * 768, &[[WORDS, 768], [768, 768]], |t| {
+    let (operations, shapes) = (2 * WORDS * 768 * 768, [[WORDS, 768], [768, 768]]);
+    // Candle's own product is the `gemm` crate's.
+    time(c, "matmul/gemm", operations, &shapes, |t| move || t[0].matmul(&t[1]));
+    let precisions = [("f32", Precision::Exact), ("i16", Precision::Fast), ("i8", Precision::Int8)];
+    for (name, precision) in precisions {
+        time(c, &format!("matmul/{name}"), operations, &shapes, |t| {
             let weights = Weights::with_precision(t[1].clone(), precision);
             move || sum_terms(vec![Term::dense(&t[0], &weights)])
         });

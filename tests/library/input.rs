@@ -155,6 +155,30 @@ fn a_bad_document_leaves_the_rest_of_its_batch() {
 }
 
 #[test]
+fn a_result_does_not_depend_on_its_batch() {
+    let sentences: Vec<&str> = STORY.split_inclusive(". ").collect();
+    let runs = (1..=3).flat_map(|length| sentences.windows(length).map(<[&str]>::concat));
+    let odd = ["", "?!", "Oh", &[STORY; 6].join(" ")].map(String::from);
+    let texts: Vec<String> = odd.into_iter().chain(runs).collect();
+    for (threads, singletons) in [(1, false), (3, true)] {
+        let resolver = RESOLVER.with_threads(threads).unwrap().with_singletons(singletons);
+        let alone: Vec<_> = texts.iter().map(|text| resolver.resolve(text).unwrap()).collect();
+        let together = resolver.resolve_batch(texts.iter().rev()).into_iter().rev();
+        assert_eq!(together.map(Result::unwrap).collect::<Vec<_>>(), alone);
+    }
+}
+
+#[test]
+fn a_cancelled_document_leaves_the_rest_of_its_batch() {
+    let cancellation = Cancellation::new();
+    cancellation.cancel();
+    let results =
+        RESOLVER.resolve_batch([Input::text(STORY).cancelled_by(&cancellation), STORY.into()]);
+    assert_eq!(results[0].as_ref().unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(results[1].as_ref().unwrap(), &resolve(STORY));
+}
+
+#[test]
 fn a_cancelled_call_stops() {
     let cancellation = Cancellation::new();
     let input = Input::text([STORY; 20_000].join(" ")).cancelled_by(&cancellation);

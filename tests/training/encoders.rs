@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use coref_model::{Sources, Transformer};
+use coref_model::{Model, Sources, Transformer};
 use coref_ops::Precision;
 use serde_json::Value;
 use tempfile::tempdir;
@@ -59,6 +59,30 @@ fn a_shared_cache_changes_no_weight_and_a_runs_own_is_removed() {
         .unwrap()
         .for_each(|entry| fs::write(entry.unwrap().path(), "cut").unwrap());
     assert_fails(train(trainer().cache(cache.path()).restart(true), warm.path()), &["damaged"]);
+}
+
+/// This encoder is too narrow to be rounded, so the merging alone is left to differ.
+#[test]
+fn int8_merges_the_adapters_and_is_off_unless_it_is_set() {
+    let out = tempdir().unwrap();
+    train(with_encoder(tiny_transformer("roberta")), out.path()).unwrap();
+    let scores = || {
+        let model = Model::open(out.path(), &Sources::default()).unwrap();
+        let documents = &documents(&toy_data())[..3];
+        let (spans, texts) = model.spans_together(&documents.iter().collect::<Vec<_>>()).unwrap();
+        let last = model.spans(&documents[2], 0..documents[2].words().len(), Vec::new()).unwrap();
+        let together = spans.unwrap().mention_scores().unwrap();
+        assert_eq!(together[texts[2].clone()], last.unwrap().mention_scores().unwrap());
+        (model.config().int8, together)
+    };
+    let path = out.path().join("config.json");
+    let config = fs::read_to_string(&path).unwrap();
+    let [absent, set] = ["", "\"int8\": true,"].map(|setting| {
+        fs::write(&path, config.replace("\"int8\": false,", setting)).unwrap();
+        scores()
+    });
+    assert_eq!((absent.0, set.0, absent.1.len()), (false, true, set.1.len()));
+    assert!(absent.1.iter().zip(&set.1).all(|(a, b)| (a - b).abs() < 1e-3));
 }
 
 #[test]

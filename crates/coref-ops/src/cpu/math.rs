@@ -1,5 +1,7 @@
 //! Branch-free scalar functions and slice loops that the compiler turns into SIMD.
 
+use std::hint::black_box;
+
 use pulp::Arch;
 
 /// Multiplies and adds, in one step if the processor can. One that cannot would take many.
@@ -99,14 +101,10 @@ fn reduce(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
 /// Joins the lanes by halves, which is short work for SIMD.
 #[inline(always)]
 pub fn fold(lanes: [f32; LANES], join: impl Fn(f32, f32) -> f32) -> f32 {
-    // If it sees the last step, the compiler makes the caller's loop two lanes wide.
-    let mut lanes = std::hint::black_box(lanes);
-    for half in [8, 4, 2, 1] {
-        for at in 0..half {
-            lanes[at] = join(lanes[at], lanes[at + half]);
-        }
-    }
-    lanes[0]
+    // If it sees the last step, the compiler makes the steps before it two lanes wide.
+    let eight: [f32; 8] = black_box(std::array::from_fn(|at| join(lanes[at], lanes[at + 8])));
+    let [a, b, c, d] = std::array::from_fn(|at| join(eight[at], eight[at + 4]));
+    join(join(a, c), join(b, d))
 }
 
 #[inline(always)]

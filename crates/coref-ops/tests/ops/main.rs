@@ -361,3 +361,23 @@ fn wrong_shapes_and_indices_are_errors() -> Result<()> {
     assert!(cross_entropy(&table, &[Some(4), None, None]).is_err());
     Ok(())
 }
+
+#[test]
+fn rounded_weights_are_close_with_a_sample_or_without_and_however_they_lie() -> Result<()> {
+    let wave = |rows: usize, columns: usize| {
+        let values = (0..rows * columns).map(|at| ((at * at % 97) as f32).sin());
+        Tensor::from_iter(values, &candle_core::Device::Cpu)?.reshape((rows, columns))
+    };
+    let input = wave(9, 70)?;
+    for matrix in [wave(70, 40)?, wave(40, 70)?.t()?, wave(70, 3)?] {
+        let exact = input.matmul(&matrix.contiguous()?)?;
+        for sample in [None, Some(&input)] {
+            let weights = Weights::rounded(matrix.clone(), sample)?;
+            let error = (sum_terms(vec![Term::dense(&input, &weights)])? - &exact)?;
+            let [error, size] = [&error, &exact].map(|values| squared_norm(values).unwrap().sqrt());
+            assert!(error < 0.03 * size, "{error} {size}");
+        }
+    }
+    assert!(Weights::rounded(wave(70, 40)?, Some(&wave(9, 69)?)).is_err());
+    Ok(())
+}

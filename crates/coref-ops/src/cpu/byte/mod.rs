@@ -13,7 +13,8 @@ use std::cell::RefCell;
 
 #[cfg(target_arch = "aarch64")]
 pub use self::arm::Kernel;
-use self::left::Rows;
+use self::left::{RowScale, Rows};
+use self::right::ColumnScales;
 pub use self::right::Panels;
 #[cfg(target_arch = "x86_64")]
 pub use self::x86::Kernel;
@@ -81,20 +82,33 @@ impl Panels {
             sums.clear();
             sums.resize(left.scales.len(), Sums([0; PANEL]));
             self.kernel.add_sums(sums, &left.groups, blocks);
-            let rows = out.chunks_exact_mut(self.columns).zip(&left.scales);
-            for ((out, row), Sums(sums)) in rows.zip(&*sums) {
-                let mut values = [0.0; PANEL];
-                for at in 0..PANEL {
-                    let sum = sums[at] - row.zero * columns.totals[at];
-                    values[at] = sum as f32 * (row.step * columns.steps[at]) + columns.offsets[at];
+            let rows = out.chunks_exact_mut(self.columns).zip(&left.scales).zip(&*sums);
+            if first + PANEL <= self.columns {
+                for ((out, row), sums) in rows {
+                    let out = out[first..].first_chunk_mut().expect("the panel is whole");
+                    *out = added(*out, sums, row, columns);
                 }
-                match out[first..].first_chunk_mut::<PANEL>() {
-                    Some(out) => *out = std::array::from_fn(|at| out[at] + values[at]),
-                    None => super::math::add(&mut out[first..], &values),
+            } else {
+                for ((out, row), sums) in rows {
+                    super::math::add(&mut out[first..], &added([0.0; PANEL], sums, row, columns));
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn added(
+    mut values: [f32; PANEL],
+    Sums(sums): &Sums,
+    row: &RowScale,
+    columns: &ColumnScales,
+) -> [f32; PANEL] {
+    for at in 0..PANEL {
+        let sum = sums[at] - row.zero * columns.totals[at];
+        values[at] += sum as f32 * (row.step * columns.steps[at]) + columns.offsets[at];
+    }
+    values
 }
 
 /// The nearest integer, in the low bits. Adding the constant rounds, for values under 2²².
