@@ -134,14 +134,9 @@ impl Head {
             &self.queries.iter().map(|value| value * scale).collect::<Vec<_>>(),
             &self.keys,
         );
-        vectorized(
-            #[inline(always)]
-            || {
-                for row in scores.chunks_exact_mut(self.tokens.len()) {
-                    softmax(row);
-                }
-            },
-        );
+        for row in scores.chunks_exact_mut(self.tokens.len()) {
+            softmax(row);
+        }
         scores
     }
 

@@ -314,9 +314,10 @@ impl Trainer {
         Ok((Arc::new(Lexicon::open(&mut self.config.model, table, &self.sources)?), None))
     }
 
-    /// The model's own lexicon, unless the configuration now names other files or layers.
+    /// The model's own lexicon, unless the configuration now names other files, layers or rounding.
     fn reopen(&mut self, model: &Model) -> Result<Arc<Lexicon>> {
-        if self.config.model.words.transformer == model.config().words.transformer {
+        let (ours, theirs) = (&self.config.model, model.config());
+        if (&ours.words.transformer, ours.int8) == (&theirs.words.transformer, theirs.int8) {
             return Ok(model.lexicon().clone());
         }
         Ok(Arc::new(Lexicon::open(&mut self.config.model, model.lexicon().table(), &self.sources)?))

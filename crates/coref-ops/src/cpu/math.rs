@@ -180,25 +180,27 @@ pub fn add_rows(to: &mut [f32], rows: &[f32]) {
 }
 
 /// Turns scores into probabilities, and returns the log of their summed exponentials.
-#[inline(always)]
 pub fn softmax(scores: &mut [f32]) -> f32 {
-    let max = max(scores);
-    fusing(
+    super::vectorized(
         #[inline(always)]
-        |fused| {
-            map(
-                scores,
+        || {
+            let max = max(scores);
+            fusing(
                 #[inline(always)]
-                |score| fused.exp(score - max),
-            )
+                |fused| {
+                    map(
+                        scores,
+                        #[inline(always)]
+                        |score| fused.exp(score - max),
+                    )
+                },
+            );
+            let total = sum(scores);
+            let share = 1.0 / total;
+            map(scores, |score| score * share);
+            max + total.ln()
         },
-    );
-    let total = sum(scores);
-    let share = 1.0 / total;
-    for score in scores.iter_mut() {
-        *score *= share;
-    }
-    max + total.ln()
+    )
 }
 
 #[inline(always)]
