@@ -129,8 +129,3 @@ impl Iterator for Records {
         })
     }
 }
-
-/// Gives raw text and dialogues the words that resolving would.
-pub fn cut_raw_text(record: &mut Record) -> Result<()> {
-    Ok(coref::records::cut_raw_text(record)?)
-}

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 
 use coref_core::english::plain_marks;
+use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
 /// The longest line of a vector file: room for tens of thousands of dimensions.
@@ -29,21 +30,21 @@ pub enum Combination {
 /// Fixed word vectors, each of unit length.
 pub struct Vectors {
     rows: HashMap<Box<str>, usize>,
-    values: Vec<f32>,
-    size: usize,
+    /// `[rows, size]`.
+    values: Array2<f32>,
 }
 
 impl Vectors {
     /// Reads GloVe's text layout: a word and its numbers on each line. A word2vec header is skipped.
     pub fn read(mut reader: impl BufRead) -> Result<Self, VectorError> {
-        let mut vectors = Self { rows: HashMap::new(), values: Vec::new(), size: 0 };
+        let mut vectors = Self { rows: HashMap::new(), values: Array2::zeros((0, 0)) };
         let mut text = String::new();
         for line in 1.. {
             let fail = |cause: String| VectorError { line, cause };
             text.clear();
             let read = reader.by_ref().take(MAX_LINE_BYTES).read_line(&mut text);
             match read.map_err(|error: io::Error| fail(error.to_string()))? as u64 {
-                0 if vectors.size == 0 => return Err(fail("the file has no vectors".into())),
+                0 if vectors.size() == 0 => return Err(fail("the file has no vectors".into())),
                 0 => break,
                 MAX_LINE_BYTES => return Err(fail("the line is longer than 1 MiB".into())),
                 _ => vectors.add(text.trim_start_matches('\u{feff}')).map_err(fail)?,
@@ -55,56 +56,60 @@ impl Vectors {
     fn add(&mut self, line: &str) -> Result<(), String> {
         let fields: Vec<&str> = line.split_ascii_whitespace().collect();
         let is_count = |field: &&str| field.parse::<usize>().is_ok();
-        if fields.is_empty() || (self.size == 0 && fields.len() == 2 && fields.iter().all(is_count))
+        if fields.is_empty()
+            || (self.size() == 0 && fields.len() == 2 && fields.iter().all(is_count))
         {
             return Ok(());
         }
-        if self.size == 0 {
-            self.size = (fields.len() - 1).max(1);
+        if self.size() == 0 {
+            self.values = Array2::zeros((0, (fields.len() - 1).max(1)));
         }
         // A few of GloVe's words contain spaces, so count from the right.
-        let (word, numbers) = fields.split_at(fields.len().saturating_sub(self.size));
+        let (word, numbers) = fields.split_at(fields.len().saturating_sub(self.size()));
         let is_number = |field: &&str| field.contains('.') && field.parse::<f32>().is_ok();
         if word.is_empty() || word[1..].last().is_some_and(is_number) {
-            return Err(format!("expected {} numbers, found {}", self.size, fields.len() - 1));
+            return Err(format!("expected {} numbers, found {}", self.size(), fields.len() - 1));
         }
-        let start = self.values.len();
-        for number in numbers {
+        let parse = |number: &&str| {
             let value = number.parse().ok().filter(|value: &f32| value.is_finite());
-            self.values.push(value.ok_or_else(|| format!("`{number}` is not a number"))?);
-        }
-        scale_to_unit(&mut self.values[start..]);
-        self.rows.entry(plain_marks(&word.join(" ")).into()).or_insert(start / self.size);
+            value.ok_or_else(|| format!("`{number}` is not a number"))
+        };
+        let mut vector = numbers.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        scale_to_unit(&mut vector);
+        self.rows.entry(plain_marks(&word.join(" ")).into()).or_insert(self.values.nrows());
+        self.values.push_row(aview1(&vector)).expect("it has `size` numbers");
         Ok(())
     }
 
     /// The number of dimensions.
     pub fn size(&self) -> usize {
-        self.size
+        self.values.ncols()
     }
 
-    /// Appends the combination of the known words' vectors, or zeros where none is known.
-    pub fn append<'a>(
+    /// For each group of words, the combination of the known ones' vectors, or zeros where none is known.
+    pub fn combined<'a>(
         &self,
-        words: impl Iterator<Item = &'a str>,
+        groups: impl Iterator<Item = impl IntoIterator<Item = &'a str>>,
         how: Combination,
-        out: &mut Vec<f32>,
-    ) {
-        let start = out.len();
-        out.resize(start + self.size, 0.0);
-        let (out, mut known) = (&mut out[start..], 0.0);
-        for row in words.filter_map(|word| self.rows.get(word)) {
-            known += 1.0;
-            for (out, value) in out.iter_mut().zip(&self.values[row * self.size..]) {
-                match how {
-                    Combination::Product if known > 1.0 => *out *= value,
-                    _ => *out += (value - *out) / known,
+    ) -> Array2<f32> {
+        let (mut combined, mut vector) = (Array2::zeros((0, self.size())), vec![0.0; self.size()]);
+        for words in groups {
+            vector.fill(0.0);
+            let rows = words.into_iter().filter_map(|word| self.rows.get(word));
+            for (&row, known) in rows.zip(1u32..) {
+                for (out, value) in vector.iter_mut().zip(self.values.row(row)) {
+                    match how {
+                        Combination::Product if known > 1 => *out *= value,
+                        _ => *out += (value - *out) / known as f32,
+                    }
+                }
+                if how == Combination::Product {
+                    scale_to_unit(&mut vector);
                 }
             }
-            if how == Combination::Product {
-                scale_to_unit(out);
-            }
+            combined.push_row(aview1(&vector)).expect("it has `size` numbers");
         }
+        combined
     }
 }
 
@@ -120,9 +125,8 @@ mod tests {
     use super::*;
 
     fn combined(file: &str, words: &str, how: Combination) -> Vec<f32> {
-        let mut out = Vec::new();
-        Vectors::read(file.as_bytes()).unwrap().append(words.split(' '), how, &mut out);
-        out
+        let vectors = Vectors::read(file.as_bytes()).unwrap();
+        vectors.combined([words.split(' ')].into_iter(), how).row(0).to_vec()
     }
 
     #[test]

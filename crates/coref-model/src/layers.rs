@@ -2,6 +2,7 @@
 
 use candle_core::{Device, Tensor};
 use coref_ops::{Indices, Layer, Term, Weights, sum_terms};
+use ndarray::Array2;
 
 use crate::config::{Activation, ModelConfig};
 use crate::parameters::{Init, Scope};
@@ -116,6 +117,16 @@ pub(crate) fn matrix(values: Vec<f32>, width: usize) -> Result<Tensor> {
 
 pub(crate) fn values(tensor: &Tensor) -> Result<Vec<f32>> {
     Ok(tensor.flatten_all()?.to_vec1()?)
+}
+
+pub(crate) fn array(matrix: &Tensor) -> Result<Array2<f32>> {
+    Ok(Array2::from_shape_vec(matrix.dims2()?, values(matrix)?)
+        .expect("a tensor has as many values as its shape"))
+}
+
+pub(crate) fn tensor(array: &Array2<f32>) -> Result<Tensor> {
+    let (width, array) = (array.ncols(), array.as_standard_layout());
+    matrix(array.as_slice().expect("its layout is standard").to_vec(), width)
 }
 
 pub(crate) fn indices(numbers: impl IntoIterator<Item = usize>) -> Indices {

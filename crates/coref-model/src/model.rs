@@ -5,11 +5,11 @@ use std::sync::Arc;
 use coref_core::column::{CATEGORIES, NER_TAGS};
 use coref_core::{Document, Span};
 use coref_features::{Passage, category_column};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use crate::config::ModelConfig;
 use crate::encoder::Reading;
-use crate::layers::{Ffnn, Input, values};
+use crate::layers::{Ffnn, Input, array, values};
 use crate::ranker::{RANKER, Ranker};
 use crate::tagger::TAGGER;
 use crate::{Error, Lexicon, Noise, Pairs, Parameters, Result, Spans, Tagger, Tensors};
@@ -151,11 +151,7 @@ impl Model {
 fn probabilities(head: Option<&Ffnn>, spans: &Spans) -> Result<Array2<f32>> {
     let Some(head) = head else { return Ok(Array2::zeros((spans.profiles.len(), 0))) };
     let logits = head.run(vec![Input::of(&spans.vectors)], &mut Noise::off())?; // [spans, classes]
-    let weights = Array2::from_shape_vec(logits.dims2()?, values(&logits)?)
-        .expect("a tensor has as many values as its shape")
-        .mapv_into(|logit| logit.clamp(-40.0, 40.0).exp());
-    let totals = weights.sum_axis(Axis(1)).insert_axis(Axis(1));
-    Ok(weights / totals)
+    array(&candle_nn::ops::softmax_last_dim(&logits)?)
 }
 
 /// The passage's part of a column that the model cannot do without.

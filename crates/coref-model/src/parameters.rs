@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use candle_core::{DType, Device, Tensor, Var};
 use coref_ops::{Precision, Weights};
+use ndarray::{ArrayViewMut2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
@@ -140,27 +141,26 @@ impl Init<'_> {
             Self::Uniform(bound) => uniform(bound),
             Self::Orthonormal => {
                 let mut values = uniform(1.0);
-                (0..columns)
-                    .step_by(rows)
-                    .for_each(|first| gram_schmidt(&mut values, columns, first..first + rows));
+                let mut matrix = ArrayViewMut2::from_shape((rows, columns), &mut values)
+                    .expect("it has that many");
+                matrix.axis_chunks_iter_mut(Axis(1), rows).for_each(gram_schmidt);
                 values
             }
         }
     }
 }
 
-/// Makes the rows of one block of columns orthonormal.
-fn gram_schmidt(matrix: &mut [f32], columns: usize, block: std::ops::Range<usize>) {
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    for start in (0..matrix.len()).step_by(columns) {
-        let (done, rest) = matrix.split_at_mut(start);
-        let row = &mut rest[block.clone()];
-        for earlier in done.chunks(columns).map(|earlier| &earlier[block.clone()]) {
-            let along = dot(row, earlier);
-            row.iter_mut().zip(earlier).for_each(|(value, earlier)| *value -= along * earlier);
+/// Makes the rows orthonormal.
+fn gram_schmidt(mut block: ArrayViewMut2<'_, f32>) {
+    for at in 0..block.nrows() {
+        let (done, rest) = block.view_mut().split_at(Axis(0), at);
+        let mut row = rest.index_axis_move(Axis(0), 0);
+        for earlier in done.rows() {
+            let along = row.dot(&earlier);
+            row.scaled_add(-along, &earlier);
         }
-        let length = dot(row, row).sqrt();
-        row.iter_mut().for_each(|value| *value /= length);
+        let length = row.dot(&row).sqrt();
+        row /= length;
     }
 }
 

@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use coref_features::WordPieces;
+use ndarray::{Array2, ArrayView2, Axis};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
@@ -79,29 +80,27 @@ impl WordTable {
         self.size
     }
 
-    /// The mean of each word's pieces, row after row.
-    pub(crate) fn embed<'a>(
-        &self,
-        words: impl ExactSizeIterator<Item = &'a str>,
-    ) -> Result<Vec<f32>> {
-        let mut out = Vec::with_capacity(words.len() * self.size);
+    /// The mean of each word's pieces: `[words, size]`.
+    pub(crate) fn embed(&self, words: &[&str]) -> Result<Array2<f32>> {
+        let table =
+            ArrayView2::from_shape((self.scales.len(), self.size), &self.file[self.start..])
+                .expect("the shape was checked on opening");
+        let mut out = Array2::zeros((words.len(), self.size));
         let mut seen = HashMap::with_capacity(words.len());
-        for word in words {
-            let start = out.len();
-            let first = *seen.entry(word).or_insert(start);
-            if first < start {
-                out.extend_from_within(first..first + self.size);
+        for (at, word) in words.iter().enumerate() {
+            let first = *seen.entry(word).or_insert(at);
+            if first < at {
+                let (earlier, mut rest) = out.view_mut().split_at(Axis(0), at);
+                rest.row_mut(0).assign(&earlier.row(first));
                 continue;
             }
-            out.resize(start + self.size, 0.0);
             let pieces =
                 self.pieces.split(word).map_err(|error| Error::Invalid(error.to_string()))?;
             for &piece in &pieces {
                 let scale = self.scales[piece as usize] / pieces.len() as f32;
-                let row = &self.file[self.start + piece as usize * self.size..];
-                for (out, byte) in out[start..].iter_mut().zip(row) {
+                out.row_mut(at).zip_mut_with(&table.row(piece as usize), |out, byte| {
                     *out += scale * f32::from(byte.cast_signed());
-                }
+                });
             }
         }
         Ok(out)
@@ -116,8 +115,8 @@ mod tests {
     fn a_word_is_the_mean_of_its_pieces() {
         let values = [0.0, 0.0, 127.0, -10.0, -1.0, 127.0];
         let table = WordTable::quantize(&values, 2, b"[UNK]\nbike\n##s\n".to_vec()).unwrap();
-        let embedded = table.embed(["Bikes", "zebra", "Bikes"].into_iter()).unwrap();
-        assert_eq!(embedded, [63.0, 58.5, 0.0, 0.0, 63.0, 58.5]);
+        let embedded = table.embed(&["Bikes", "zebra", "Bikes"]).unwrap();
+        assert_eq!(embedded, ndarray::arr2(&[[63.0, 58.5], [0.0, 0.0], [63.0, 58.5]]));
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub struct Annotated<'a> {
     pub(crate) clusters: &'a [Cluster],
     pub(crate) scores: Option<&'a [Vec<f32>]>,
     pub(crate) threshold: f32,
-    pub(crate) calibration: [f32; 2],
+    pub(crate) calibration: [f32; 3],
     known_names: &'a [Option<KnownName>],
 }
 
@@ -65,7 +65,7 @@ impl<'a> Annotated<'a> {
             clusters,
             scores: None,
             threshold: 0.0,
-            calibration: [1.0, 0.0],
+            calibration: [1.0, 0.0, 0.0],
             known_names: &[],
         })
     }
@@ -86,10 +86,10 @@ impl<'a> Annotated<'a> {
         }
     }
 
-    /// Sets how sure a replacement must be by default, and the `[slope, intercept]` that turn the
-    /// log odds of a path of links into those of a right replacement. Without this, they are 0
-    /// and `[1, 0]`.
-    pub fn with_rewriting(self, threshold: f32, calibration: [f32; 2]) -> Self {
+    /// Sets how sure a replacement must be by default, and the `[slope, intercept, support]` that
+    /// turn the log odds of a path of links into those of a right replacement. `support` weighs the log
+    /// of the number of the cluster's mentions that are no pronouns. Without this, they are 0 and `[1, 0, 0]`.
+    pub fn with_rewriting(self, threshold: f32, calibration: [f32; 3]) -> Self {
         Self { threshold, calibration, ..self }
     }
 

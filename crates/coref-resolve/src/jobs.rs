@@ -52,7 +52,8 @@ impl Job {
 
     fn finish(self, resolver: &Resolver, chains: &[Chain]) -> Result<Resolution, Error> {
         let decoding = &resolver.model.config().decoding;
-        let calibration = decoding.rewrite_calibration.unwrap_or([1.0, 0.0]);
+        let [slope, intercept] = decoding.rewrite_calibration.unwrap_or([1.0, 0.0]);
+        let calibration = [slope, intercept, decoding.rewrite_support];
         Resolution::new(self.prepared, self.placed, chains, decoding.rewrite_threshold, calibration)
             .map_err(|error| self.name.blame(error))
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use coref::records::cut_raw_text;
 use coref_corpus::{Format, Writer};
 
-use crate::input::{InputArgs, cut_raw_text, one_of};
+use crate::input::{InputArgs, one_of};
 use crate::output::OutputArgs;
 use crate::report;
 
@@ -38,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut outcome = Ok(());
     for mut record in &mut records {
         let labelled = record.read_labels().map(report::warnings).map_err(anyhow::Error::from);
-        if let Err(error) = labelled.and_then(|()| cut_raw_text(&mut record)) {
+        if let Err(error) = labelled.and_then(|()| Ok(cut_raw_text(&mut record)?)) {
             report::failure(&error);
             outcome = Err(report::AlreadyReported.into());
             continue;

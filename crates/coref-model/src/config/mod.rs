@@ -42,6 +42,10 @@ pub struct ModelConfig {
     pub tagged_columns: Vec<Column>,
 }
 
+fn is_zero(number: &f32) -> bool {
+    *number == 0.0
+}
+
 /// The function between hidden layers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -257,6 +261,9 @@ pub struct DecodingConfig {
     /// The slope and intercept that calibrate that probability's log odds.
     #[serde(default)]
     pub rewrite_calibration: Option<[f32; 2]>,
+    /// What those log odds gain with the log of the number of the cluster's mentions that are no pronouns.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub rewrite_support: f32,
     /// Weighs a span against each whole cluster. Without it, the best pair decides. Tuning fits it.
     #[serde(default)]
     pub entities: Option<EntityScorer>,

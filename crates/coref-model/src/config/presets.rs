@@ -80,6 +80,7 @@ impl ModelConfig {
                 speaker_agreement: false,
                 rewrite_threshold: 0.5,
                 rewrite_calibration: None,
+                rewrite_support: 0.0,
                 entities: None,
                 window: 16_384,
                 memory: 1024,

@@ -61,6 +61,7 @@ impl ModelConfig {
         within("decoding.opening_discount", decoding.opening_discount, -100.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[0], 0.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[1], -100.0..=100.0)?;
+        within("decoding.rewrite_support", decoding.rewrite_support, -100.0..=100.0)?;
         for number in decoding.rewrite_calibration.into_iter().flatten() {
             within("decoding.rewrite_calibration", number, -100.0..=100.0)?;
         }

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use coref_features::Passage;
 use coref_ops::{Ranges, Term, scale_columns, span_pool, sum_terms};
+use ndarray::{Array1, Axis};
 
 use super::shifted;
 use crate::config::TransformerConfig;
-use crate::layers::{end_to_end, matrix, values};
+use crate::layers::{array, end_to_end, matrix};
 use crate::parameters::{Init, Scope};
 use crate::transformer::{Transformer, Tuned};
 use crate::{Noise, Parameters, Result, Tensors};
@@ -94,26 +95,25 @@ impl Contextual {
     ) -> Result<Tensors> {
         let untrained =
             Self::new(Parameters::trainable(Tensors::new(), 0).scope(prefix), config, transformer)?;
-        let size = transformer.size();
-        let mut sums = vec![vec![[0f64; 2]; size]; config.taps.len()];
+        // For each tap, every dimension's sum and sum of squares.
+        let zeros = Array1::<f64>::zeros(transformer.size());
+        let mut sums = vec![[zeros.clone(), zeros]; config.taps.len()];
         for passage in passages {
-            for (tap, sums) in untrained.taps(&[passage], &mut Noise::off())?.iter().zip(&mut sums)
-            {
-                for (at, value) in values(tap)?.into_iter().map(f64::from).enumerate() {
-                    sums[at % size] =
-                        [sums[at % size][0] + value, sums[at % size][1] + value * value];
-                }
+            let taps = untrained.taps(&[passage], &mut Noise::off())?;
+            for (tap, [sums, squares]) in taps.iter().zip(&mut sums) {
+                let values = array(tap)?.mapv(f64::from);
+                *sums += &values.sum_axis(Axis(0));
+                *squares += &values.pow2().sum_axis(Axis(0));
             }
         }
         let count = passages.iter().map(|passage| passage.range().len()).sum::<usize>() as f64;
-        let affine = |(tap, sums): (&usize, Vec<[f64; 2]>)| {
-            let column = |[sum, squares]: [f64; 2]| {
-                let variance = squares / count - (sum / count).powi(2) + 1e-4;
-                let gain = (variance * config.taps.len() as f64).powf(-0.5);
-                (gain as f32, (-gain * sum / count) as f32)
-            };
-            let (gains, biases): (Vec<f32>, Vec<f32>) = sums.into_iter().map(column).unzip();
-            Ok((format!("{prefix}.tap{tap}"), matrix([gains, biases].concat(), size)?))
+        let affine = |(tap, [sums, squares]): (&usize, [Array1<f64>; 2])| {
+            let means = sums / count;
+            let variances = squares / count - means.pow2() + 1e-4;
+            let gains = (variances * config.taps.len() as f64).powf(-0.5);
+            let biases = -&gains * means;
+            let values = gains.iter().chain(&biases).map(|&value| value as f32).collect();
+            Ok((format!("{prefix}.tap{tap}"), matrix(values, gains.len())?))
         };
         config.taps.iter().zip(sums).map(affine).collect()
     }

@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
-use candle_core::Tensor;
+use candle_core::{Device, Tensor};
+use candle_nn::encoding::one_hot;
 use coref_core::column::CATEGORIES;
 use coref_features::{Combination, Passage};
 use coref_ops::{Term, sum_terms};
+use ndarray::Array2;
 
 use super::characters::Characters;
 use super::{Contextual, Reading};
 use crate::config::{ModelConfig, WordConfig};
-use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix};
+use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix, tensor};
 use crate::model::column;
 use crate::parameters::{Init, Scope};
 use crate::ranker::RANKER;
@@ -112,11 +114,13 @@ impl Inputs {
         }
         for config in &self.config.columns {
             let numbers = label_numbers(columns(&passages, &config.name)?, &config.labels);
-            let labels = 0..config.labels.len() as u32;
-            let one_hot = numbers
-                .into_iter()
-                .flat_map(|n| labels.clone().map(move |label| f32::from(n == Some(label))));
-            parts.push(matrix(one_hot.collect(), config.labels.len())?);
+            let numbers = numbers.into_iter().map(|number| number.map_or(-1, i64::from));
+            parts.push(one_hot(
+                Tensor::from_iter(numbers, &Device::Cpu)?,
+                config.labels.len(),
+                1f32,
+                0.0,
+            )?);
         }
 
         let parts = parts.iter().map(|part| dropout(part, self.config.dropout, noise));
@@ -136,38 +140,33 @@ impl Inputs {
         words: &[&str],
         noise: &mut Noise,
     ) -> Result<Vec<Tensor>> {
-        let mut parts: Vec<(Vec<f32>, usize)> = Vec::new();
+        let mut parts = Vec::new();
         if let Some(table) = &self.lexicon.table {
-            parts.push((table.embed(words.iter().copied())?, table.size()));
+            parts.push(table.embed(words)?);
         }
         for vectors in &self.lexicon.vectors {
-            let mut values = Vec::new();
-            words.iter().for_each(|&word| {
-                vectors.append([word].into_iter(), Combination::Mean, &mut values)
-            });
-            parts.push((values, vectors.size()));
+            parts.push(vectors.combined(words.iter().map(|&word| [word]), Combination::Mean));
         }
         if let Some(config) = &self.config.categories {
             for vectors in &self.lexicon.category_vectors {
-                let mut values = Vec::new();
-                for (&word, categories) in words.iter().zip(columns(passages, CATEGORIES)?) {
-                    let names = if categories.is_empty() { word } else { categories };
-                    vectors.append(names.split(' '), config.combination, &mut values);
-                }
-                parts.push((values, vectors.size()));
+                let names =
+                    words.iter().zip(columns(passages, CATEGORIES)?).map(|(&word, categories)| {
+                        if categories.is_empty() { word } else { categories }.split(' ')
+                    });
+                parts.push(vectors.combined(names, config.combination));
             }
         }
 
         let hidden = noise.dropout(self.config.word_dropout);
-        let finish = |(mut values, size): (Vec<f32>, usize)| {
-            let rows = values.chunks_exact_mut(size).enumerate();
-            rows.filter(|&(word, _)| hidden.factor(word) == 0.0).for_each(|(_, row)| row.fill(0.0));
+        let finish = |mut part: Array2<f32>| {
+            let rows = part.rows_mut().into_iter().enumerate();
+            rows.filter(|&(word, _)| hidden.factor(word) == 0.0)
+                .for_each(|(_, mut row)| row.fill(0.0));
             if self.projection.is_none() {
-                return matrix(values, size);
+                return tensor(&part);
             }
             // The values are so small that the norm's epsilon would otherwise matter.
-            values.iter_mut().for_each(|value| *value *= 16.0);
-            layer_norm(&matrix(values, size)?, None)
+            layer_norm(&tensor(&(part * 16.0))?, None)
         };
         parts.into_iter().map(finish).collect()
     }

@@ -132,10 +132,10 @@ mod tests {
 
     /// The matrix packed for every kernel that this processor runs.
     fn every_kernel(matrix: View<'_>) -> Vec<Packed> {
-        let mut arches = vec![Arch::Scalar, Arch::new()];
+        let arches = [Arch::Scalar, Arch::new()].into_iter();
         #[cfg(target_arch = "x86_64")]
-        arches.extend(pulp::x86::V3::try_new().map(Arch::V3));
-        let floats = arches.into_iter().map(|arch| Panels::Float(float::Panels::new(arch, matrix)));
+        let arches = arches.chain(pulp::x86::V3::try_new().map(Arch::V3));
+        let floats = arches.map(|arch| Panels::Float(float::Panels::new(arch, matrix)));
         let integers = integer::Kernel::available()
             .map(|kernel| Panels::Integer(integer::Panels::new(kernel, matrix)));
         let bytes = byte::Kernel::available()

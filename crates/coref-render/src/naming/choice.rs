@@ -34,6 +34,8 @@ pub(super) struct Evidence<'a> {
     words: &'a Words<'a>,
     mentions: Vec<Mention>,
     pub pronouns: Pronouns,
+    /// How many of its mentions are no pronouns.
+    pub named: usize,
     pub wordings: Vec<Wording<'a>>,
     tree: Tree,
 }
@@ -67,6 +69,7 @@ impl<'a> Evidence<'a> {
     pub fn new(words: &'a Words<'a>, cluster: usize) -> Self {
         let mentions: Vec<Mention> = words.annotated.mentions_of(cluster).collect();
         let pronouns = Pronouns::new(mentions.iter().filter_map(|&m| class_of(words, m)));
+        let named = mentions.iter().filter(|&&m| class_of(words, m).is_none()).count();
         let phrases = mentions.iter().filter_map(|&mention| Phrase::new(words, mention, pronouns));
         let mut phrases: Vec<Phrase> = phrases.filter(|p| !is_made_of_itself(words, p)).collect();
         // "The Match" in a heading is no name if the text goes on with "the match".
@@ -79,7 +82,14 @@ impl<'a> Evidence<'a> {
                 && phrase.words.iter().all(is_lone))
         });
         let wordings = Wording::group(words, phrases, pronouns);
-        Self { words, mentions, pronouns, wordings, tree: Tree::new(&words.annotated, cluster) }
+        Self {
+            words,
+            mentions,
+            pronouns,
+            named,
+            wordings,
+            tree: Tree::new(&words.annotated, cluster),
+        }
     }
 
     /// The names and titles, commonest first.

@@ -73,6 +73,7 @@ pub(crate) struct Pronouns {
     singular: bool,
     /// "They".
     plural: bool,
+    theys: usize,
 }
 
 impl Pronouns {
@@ -84,6 +85,7 @@ impl Pronouns {
             pronouns.feminine += usize::from(class == Feminine);
             pronouns.singular |= matches!(class, Masculine | Feminine | Neuter);
             pronouns.plural |= class == ThirdPlural;
+            pronouns.theys += usize::from(class == ThirdPlural);
         }
         pronouns
     }
@@ -93,11 +95,12 @@ impl Pronouns {
         self.masculine + self.feminine > 0
     }
 
-    /// Whether the other gender's pronouns outnumber this one's.
+    /// Whether the other gender's pronouns outnumber this one's, or "he" and "she" a "they".
     fn is_stray(self, class: PronounClass) -> bool {
         match class {
             PronounClass::Masculine => self.masculine < self.feminine,
             PronounClass::Feminine => self.feminine < self.masculine,
+            PronounClass::ThirdPlural => self.theys < self.masculine + self.feminine,
             _ => false,
         }
     }
@@ -129,7 +132,11 @@ impl<'a> Names<'a> {
     /// The probability that its cluster's name is right for the mention, if it is likely enough.
     pub fn probability(&self, mention: Mention) -> Option<f32> {
         let path = self.choices[mention.cluster].as_ref()?.paths[mention.index]?;
-        let probability = paths::calibrated(path, self.words.annotated.calibration);
+        let probability = paths::calibrated(
+            path,
+            self.evidence[mention.cluster].named,
+            self.words.annotated.calibration,
+        );
         (probability >= self.threshold).then_some(probability)
     }
 

@@ -70,9 +70,11 @@ impl Tree {
     }
 }
 
-/// Platt scaling: `[slope, intercept]` apply to the log odds.
-pub(super) fn calibrated(probability: f32, [slope, intercept]: [f32; 2]) -> f32 {
-    let probability = f64::from(probability);
+/// Platt scaling. An entity that is often `named` is likelier to be meant than its links say.
+pub(super) fn calibrated(probability: f32, named: usize, calibration: [f32; 3]) -> f32 {
+    let (probability, [slope, intercept, support]) =
+        (f64::from(probability), calibration.map(f64::from));
     let log_odds = (probability / (1.0 - probability)).ln().clamp(-40.0, 40.0);
-    (1.0 / (1.0 + (-f64::from(slope) * log_odds - f64::from(intercept)).exp())) as f32
+    let log_odds = slope * log_odds + intercept + support * (named.max(1) as f64).ln();
+    (1.0 / (1.0 + (-log_odds).exp())) as f32
 }

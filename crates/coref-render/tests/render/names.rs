@@ -84,15 +84,21 @@ fn a_pronoun_stays_where_the_name_is_in_doubt() {
     ] {
         assert_eq!(replacements(story(mentions).annotated()), "", "{mentions}");
     }
+    assert_eq!(replacements(story("Holt, he*2, they").annotated()), "Holt 100, Holt 100");
     assert_eq!(replacements(story("Holt, he*2, she").annotated()), "Holt 100, Holt 100");
 }
 
 #[test]
 fn the_threshold_holds_for_the_calibrated_probability_and_never_changes_the_name() {
     let given = story("Mira*2, she@0.5, the painter@0.4, she@0.9");
-    let calibrated = |threshold| given.annotated().with_rewriting(threshold, [0.5, 3f32.ln()]);
+    let calibrated = |threshold| given.annotated().with_rewriting(threshold, [0.5, 3f32.ln(), 0.0]);
     assert_eq!(replacements(calibrated(0.5)), "Mira 75, Mira 58");
     assert_eq!(replacements(calibrated(0.6)), "Mira 75");
+    // It is named three times, which at a weight of 1 triples the odds.
+    assert_eq!(
+        replacements(given.annotated().with_rewriting(0.5, [0.5, 0.0, 1.0])),
+        "Mira 75, Mira 58"
+    );
     assert_eq!(calibrated(0.9).rewrite(RewriteOptions::default().threshold(0.5)).edits().len(), 2);
     assert_eq!(calibrated(0.9).entities(), given.annotated().entities());
 }

@@ -40,7 +40,7 @@ struct Findings {
     chains: Vec<Found>,
     given: Placed,
     rewrite_threshold: f32,
-    rewrite_calibration: [f32; 2],
+    rewrite_calibration: [f32; 3],
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,16 +86,22 @@ impl Resolution {
     /// The result of decoding a document's own words. Training chooses the rewrite threshold with it.
     #[doc(hidden)]
     pub fn from_chains(document: Document, chains: &[Chain]) -> Result<Self, Error> {
-        Self::new(Prepared::from_document(document)?, Placed::default(), chains, 0.0, [1.0, 0.0])
+        Self::new(
+            Prepared::from_document(document)?,
+            Placed::default(),
+            chains,
+            0.0,
+            [1.0, 0.0, 0.0],
+        )
     }
 
-    /// `rewrite_calibration` is the `[slope, intercept]` of each edit's probability.
+    /// `rewrite_calibration` is the `[slope, intercept, support]` of each edit's probability.
     pub(crate) fn new(
         prepared: Prepared,
         given: Placed,
         chains: &[Chain],
         rewrite_threshold: f32,
-        rewrite_calibration: [f32; 2],
+        rewrite_calibration: [f32; 3],
     ) -> Result<Self, Error> {
         let found = |chain: &Chain| Found {
             links: (chain.links.iter())

@@ -43,21 +43,25 @@ pub(crate) fn tune(
     settings.dummy_score = DUMMY_SCORES[best];
     let links = documents.iter().flat_map(|document| judged_links(document, &settings));
     settings.calibration = calibrate(&links.collect::<Vec<_>>());
-    let (calibration, threshold) = rewriting::tune(&documents, &settings)?;
-    (settings.rewrite_calibration, settings.rewrite_threshold) = (Some(calibration), threshold);
+    let ([slope, intercept, support], threshold) = rewriting::tune(&documents, &settings)?;
+    (settings.rewrite_calibration, settings.rewrite_support) = (Some([slope, intercept]), support);
+    settings.rewrite_threshold = threshold;
     let counts = DevCounts::new(&documents, &settings);
     Ok((settings, counts))
 }
 
 /// Each link's log odds, and whether both its ends are in one gold cluster.
-fn judged_links(document: &DevDocument<'_>, settings: &DecodingConfig) -> Vec<(f64, bool)> {
+fn judged_links(document: &DevDocument<'_>, settings: &DecodingConfig) -> Vec<([f64; 2], bool)> {
     let chains = document.chains(settings);
     let links = chains.iter().flat_map(|chain| {
         chain.links.iter().filter_map(|link| Some((link, &chain.links[link.antecedent?])))
     });
     let judged = links.filter(|(link, _)| document.judges(link.span)).map(|(link, antecedent)| {
         let cluster = document.gold.get(&link.span);
-        (log_odds(link.score), cluster.is_some() && cluster == document.gold.get(&antecedent.span))
+        (
+            [log_odds(link.score), 1.0],
+            cluster.is_some() && cluster == document.gold.get(&antecedent.span),
+        )
     });
     judged.collect()
 }

@@ -1,13 +1,14 @@
 //! Calibrates the probability of a replacement, and chooses its threshold.
 
+use coref_core::english::MentionKind;
 use coref_model::config::DecodingConfig;
-use coref_resolve::{Resolution, RewriteOptions};
+use coref_resolve::{Entity, Resolution, RewriteOptions};
 
 use super::{DevDocument, calibrate, log_odds};
 use crate::error::Result;
 use crate::evaluation::Judge;
 
-/// The share of replacements that should be right, on every dev set.
+/// The share of replacements that should be right, as a mean over the dev sets.
 const PRECISION: f64 = 0.9;
 /// Fewer say too little of that share.
 const LEAST_REPLACEMENTS: usize = 40;
@@ -18,35 +19,51 @@ const THRESHOLDS: std::ops::RangeInclusive<u8> = 50..=90;
 pub(super) fn tune(
     documents: &[DevDocument<'_>],
     settings: &DecodingConfig,
-) -> Result<([f32; 2], f32)> {
+) -> Result<([f32; 3], f32)> {
     let sets = documents.chunk_by(|a, b| a.set == b.set).map(|set| {
         let each = set.iter().map(|document| judged_edits(document, settings));
         Ok(each.collect::<Result<Vec<_>>>()?.concat())
     });
     let sets = sets.collect::<Result<Vec<_>>>()?;
-    let [slope, intercept] = calibrate(&sets.concat());
+    let calibration = calibrate(&sets.concat());
     let is_enough = |&threshold: &f32| {
-        let passes = |edit: &&(f64, bool)| {
-            f64::from(slope) * edit.0 + f64::from(intercept) >= log_odds(threshold)
+        let passes = |(numbers, _): &&Judged| {
+            let terms =
+                numbers.iter().zip(calibration).map(|(number, weight)| number * f64::from(weight));
+            terms.sum::<f64>() >= log_odds(threshold)
         };
-        let made =
-            sets.iter().map(|set| set.iter().filter(passes).map(|edit| edit.1).collect::<Vec<_>>());
-        let telling = made.filter(|made| made.len() >= LEAST_REPLACEMENTS);
-        let precision = |made: Vec<bool>| {
-            made.iter().filter(|&&right| right).count() as f64 / made.len() as f64
-        };
-        telling.map(precision).reduce(f64::min).is_some_and(|least| least >= PRECISION)
+        let made = sets.iter().map(|set| set.iter().filter(passes).collect::<Vec<_>>());
+        let precisions: Vec<f64> = (made.filter(|made| made.len() >= LEAST_REPLACEMENTS))
+            .map(|made| made.iter().filter(|(_, right)| *right).count() as f64 / made.len() as f64)
+            .collect();
+        !precisions.is_empty()
+            && precisions.iter().sum::<f64>() >= PRECISION * precisions.len() as f64
     };
     let probability = |percent: u8| f32::from(percent) / 100.0;
     let threshold = THRESHOLDS.map(probability).find(is_enough);
-    Ok(([slope, intercept], threshold.unwrap_or(probability(*THRESHOLDS.end()))))
+    Ok((calibration, threshold.unwrap_or(probability(*THRESHOLDS.end()))))
 }
 
-/// The log odds of every replacement that could be made, and whether it is right.
-fn judged_edits(document: &DevDocument<'_>, settings: &DecodingConfig) -> Result<Vec<(f64, bool)>> {
+/// The numbers that a calibration weighs, and whether the replacement is right.
+type Judged = ([f64; 3], bool);
+
+/// Every replacement that could be made.
+fn judged_edits(document: &DevDocument<'_>, settings: &DecodingConfig) -> Result<Vec<Judged>> {
     let found = Resolution::from_chains(document.key.clone(), &document.chains(settings))?;
     let (rewritten, judge) =
         (found.rewrite(RewriteOptions::default().threshold(0.0)), Judge::new(document.key));
+    let support = |cluster: &Entity| {
+        let named =
+            cluster.mentions().iter().filter(|mention| mention.kind() != MentionKind::Pronoun);
+        (named.count().max(1) as f64).ln()
+    };
+    let supports: Vec<f64> = found.clusters().iter().map(support).collect();
     let edits = rewritten.edits().iter().filter(|edit| document.judges(edit.mention));
-    Ok(edits.map(|edit| (log_odds(edit.probability), judge.is_right(&rewritten, edit))).collect())
+    let judged = edits.map(|edit| {
+        (
+            [log_odds(edit.probability), 1.0, supports[edit.cluster]],
+            judge.is_right(&rewritten, edit),
+        )
+    });
+    Ok(judged.collect())
 }
