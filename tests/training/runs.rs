@@ -166,6 +166,19 @@ fn columns_are_read_where_given_and_tagged_or_linked_where_not() {
 }
 
 #[test]
+fn keep_last_keeps_weights_that_score_worse() {
+    let [first, second] = [(); 2].map(|()| tempdir().unwrap());
+    train(Trainer::new(tiny(), toy_data()), first.path()).unwrap();
+    let mut config = tiny();
+    (config.training.length, config.training.learning_rate) = (Length::Steps(3), 0.9);
+    (config.training.warm_up, config.training.keep_last) = (0, true);
+    let trainer =
+        Trainer::new(config, toy_data()).init(ModelSource::Folder(first.path().to_owned()));
+    let report = train(trainer, second.path()).unwrap();
+    assert!(report.best_step == 3 && report.dev.conll < report.history[0].score, "{report:?}");
+}
+
+#[test]
 fn fine_tuning_scores_the_model_first_and_never_ends_worse() {
     let [first, second] = [(); 2].map(|()| tempdir().unwrap());
     let before = train(Trainer::new(tiny(), toy_data()), first.path()).unwrap().dev.conll;

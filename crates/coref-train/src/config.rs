@@ -86,6 +86,9 @@ pub struct Training {
     /// Whether tuning gives the model an entity scorer, in place of `decoding.gender_agreement`.
     #[serde(default)]
     pub weigh_entities: bool,
+    /// Whether the last weights are kept in place of the best on dev, as a stage that another anneals needs.
+    #[serde(default)]
+    pub keep_last: bool,
     /// The extra losses.
     pub losses: LossWeights,
     /// Domain-adversarial training. The domains are the genres, and the unlabelled text.
@@ -117,6 +120,7 @@ impl Config {
             augment: Augmentation::default(),
             add_layers: 0,
             weigh_entities: false,
+            keep_last: false,
             losses: LossWeights::default(),
             adversary: None,
             tagger_epochs: 6,

@@ -180,7 +180,7 @@ fn evaluate<T: Task>(task: &T, state: &mut State, interval: Interval) -> Result<
     let beats = |earlier: &Evaluation| {
         evaluation.score > earlier.score || evaluation.score == earlier.score && earlier.step > 0
     };
-    if state.progress.history.iter().all(beats) {
+    if state.progress.run.config.training.keep_last || state.progress.history.iter().all(beats) {
         task.improved(&weights)?;
         (state.best, state.progress.best_step) = (weights, evaluation.step);
     }
