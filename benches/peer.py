@@ -24,7 +24,7 @@ CHUNK_TOKENS = 400
 Encoder = Callable[[torch.Tensor], object]
 
 
-class LastLayer(torch.nn.Module):
+class LastLayer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """The encoder, from ids to one tensor, as the exporter needs it."""
 
     def __init__(self, checkpoint: str, layers: int) -> None:
@@ -44,7 +44,9 @@ def in_onnx_runtime(model: LastLayer, threads: int) -> Encoder:
     with tempfile.TemporaryDirectory() as folder:
         plain, fused, rounded = (f"{folder}/{name}.onnx" for name in ("plain", "fused", "int8"))
         example, axes = (torch.arange(5, 25)[None],), {"ids": {0: "batch", 1: "tokens"}}
-        torch.onnx.export(model, example, plain, input_names=["ids"], dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(
+            model, example, plain, input_names=["ids"], dynamic_axes=axes, dynamo=False
+        )
         optimised = optimize_model(plain, "bert", num_heads=12, hidden_size=768)
         fusions = optimised.get_fused_operator_statistics()
         print("fused:", {name: count for name, count in fusions.items() if count})

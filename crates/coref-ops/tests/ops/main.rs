@@ -381,3 +381,15 @@ fn rounded_weights_are_close_with_a_sample_or_without_and_however_they_lie() -> 
     assert!(Weights::rounded(wave(70, 40)?, Some(&wave(9, 69)?)).is_err());
     Ok(())
 }
+
+/// The emulator aborts where the driver would leak.
+#[cfg(feature = "cuda")]
+#[test]
+fn weights_on_the_gpu_are_freed_from_any_thread() -> Result<()> {
+    let (input, weights) = (random([2, 3], 1)?, Weights::new(random([3, 4], 2)?));
+    let pool = threads_on(coref_ops::Device::Cuda(0)).unwrap().build().unwrap();
+    let product = pool.install(|| sum_terms(vec![Term::dense(&input, &weights)]))?;
+    assert_close(&product, &input.matmul(weights.tensor())?);
+    std::thread::spawn(move || drop(weights)).join().unwrap();
+    Ok(())
+}
