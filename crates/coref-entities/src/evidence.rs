@@ -21,8 +21,13 @@ pub struct Support {
     pub rival_bearers: usize,
 }
 
-/// Numbers of about unit size, each with the weight that it has before any is learned.
-pub struct Evidence([(f32, f32); EVIDENCE]);
+/// How a mention fits an entity.
+pub struct Evidence {
+    /// Numbers of about unit size, each with the weight that it has before any is learned.
+    numbers: [(f32, f32); EVIDENCE],
+    /// How surely these are two people's names, from 0 to 1.5.
+    pub(crate) clash: f32,
+}
 
 fn flag(holds: bool) -> f32 {
     f32::from(u8::from(holds))
@@ -83,7 +88,7 @@ impl Evidence {
         let outborne = (log(support.rival_bearers) - log(bearers)).max(0.0);
         let is_bare = mention.name.as_ref().is_some_and(|name| name.words().len() == 1);
         let is_nominal = profile.pronoun.is_none() && mention.name.is_none();
-        Self([
+        let numbers = [
             // The mention alone, which sets it against the dummy.
             (flag(matches!(class, Some(0..=1))), 0.0),
             (flag(class == Some(2)), 0.0),
@@ -133,16 +138,17 @@ impl Evidence {
             (unrelated * person, -1.0),
             (outborne, -1.0),
             (flag(mention.name.is_some() && named == 0) * log(entity.size), 0.0),
-        ])
+        ];
+        Self { numbers, clash: (is_stranger + rival.sqrt() / 2.0) * person }
     }
 
     /// The numbers.
     pub fn values(&self) -> [f32; EVIDENCE] {
-        self.0.map(|(value, _)| value)
+        self.numbers.map(|(value, _)| value)
     }
 
     /// What they add to a score before anything is learned. It keeps apart what dev sets seldom show.
     pub fn prior(&self) -> f32 {
-        self.0.iter().map(|(value, weight)| value * weight).sum()
+        self.numbers.iter().map(|(value, weight)| value * weight).sum()
     }
 }

@@ -14,6 +14,8 @@ pub struct Scorer {
     pub units: Vec<Vec<f32>>,
     /// A weight for each unit's output.
     pub outputs: Vec<f32>,
+    /// What joining two people's names costs, beyond what was learned.
+    pub wariness: f32,
 }
 
 impl Scorer {
@@ -28,6 +30,7 @@ impl Scorer {
         let units =
             self.units.iter().zip(&self.outputs).map(|(unit, out)| out * weighted(unit).max(0.0));
         evidence.prior() + weighted(&self.linear) + units.sum::<f32>()
+            - self.wariness * evidence.clash
     }
 
     /// Whether its lists fit each other and the evidence, and hold numbers of a sane size.
@@ -35,6 +38,7 @@ impl Scorer {
         let rows = || self.units.iter().chain([&self.linear]);
         self.units.len() == self.outputs.len()
             && self.units.len() <= Self::MAX_UNITS
+            && self.wariness.abs() <= 1000.0
             && rows().all(|row| row.len() <= EVIDENCE)
             && rows().chain([&self.outputs]).flatten().all(|weight| weight.abs() <= 1000.0)
     }

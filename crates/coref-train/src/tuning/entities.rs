@@ -24,6 +24,9 @@ const LEARNING_RATE: f32 = 0.03;
 /// The weight of the squared weights against the summed loss. It is what keeps a dev set from being
 /// learned by heart, and a small one from moving the prior.
 const PULL: f64 = 2.0;
+/// The loss weighs a merge of two people like any wrong link, but it spoils all that follows. As a
+/// prior this would be learned away, so it is added afterwards.
+const WARINESS: f32 = 4.0;
 
 /// Every offer that the decoder had, span by span.
 #[derive(Default)]
@@ -46,6 +49,7 @@ pub(super) fn fit(documents: &[DevDocument<'_>], mut settings: DecodingConfig) -
             scorer = choices.learn().map_err(Error::new)?;
         }
     }
+    scorer.wariness = WARINESS;
     Ok(scorer)
 }
 

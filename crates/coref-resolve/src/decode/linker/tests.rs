@@ -170,3 +170,15 @@ fn a_singleton_is_a_likely_mention_or_a_given_one() {
     assert_eq!(links(&linker.chains(&[], false)), [[(2, None)]]);
     assert_eq!(links(&linker.chains(&[], true)), [[(0, None)], [(2, None)]]);
 }
+
+#[test]
+fn wariness_keeps_a_pronoun_from_bridging_two_people_and_spares_one_persons_names() {
+    let mut wary = by_entities();
+    wary.entities.as_mut().unwrap().wariness = 4.0;
+    let bridged = |name| [("Ivo Holt", &[][..]), ("he", &[9.0]), (name, &[-9.0, 5.5])];
+    for name in ["Pike", "Tom Holt"] {
+        assert_eq!(roots(&by_entities(), &bridged(name)), [0, 0, 0], "{name}");
+        assert_eq!(roots(&wary, &bridged(name)), [0, 0, 2], "{name}");
+    }
+    assert_eq!(roots(&wary, &bridged("Holt")), [0, 0, 0]);
+}
