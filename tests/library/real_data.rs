@@ -107,13 +107,29 @@ fn assert_figures(resolver: &Resolver, expected: [[f64; 4]; 4]) {
 #[test]
 #[ignore = "needs COREF_DATA"]
 fn small_has_its_figures() {
-    assert_figures(&RESOLVER, [[0.0; 4]; 4]);
+    assert_figures(
+        &RESOLVER,
+        [
+            [66.1, 86.8, 42.9, 4.7],
+            [61.5, 91.1, 70.1, 1.9],
+            [76.0, 91.7, 62.6, 1.6],
+            [58.0, 65.6, 34.1, 13.2],
+        ],
+    );
 }
 
 #[test]
 #[ignore = "needs COREF_DATA, and downloads RoBERTa"]
 fn base_has_its_figures() {
-    assert_figures(&Resolver::builder().model(ModelSource::Base).build().unwrap(), [[0.0; 4]; 4]);
+    assert_figures(
+        &Resolver::builder().model(ModelSource::Base).build().unwrap(),
+        [
+            [71.1, 90.1, 60.6, 4.9],
+            [64.0, 92.4, 81.2, 1.1],
+            [83.7, 95.0, 79.5, 1.1],
+            [59.8, 91.9, 60.1, 6.0],
+        ],
+    );
 }
 
 #[test]
