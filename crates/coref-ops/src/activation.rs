@@ -137,6 +137,8 @@ impl Activation {
                 }
                 Self::Gelu => {
                     for (gradient, &x) in pairs {
+                        // The gate stops just short of 1, and the cube would magnify the rest.
+                        let x = x.clamp(-6.0, 6.0);
                         let (gate, inner) =
                             (gelu_gate(fused, x), fused.mul_add(x * x, 3.0 * CUBIC, LINEAR));
                         let slope = gate * fused.mul_add(x * (1.0 - gate), inner, 1.0);

@@ -393,3 +393,19 @@ fn weights_on_the_gpu_are_freed_from_any_thread() -> Result<()> {
     std::thread::spawn(move || drop(weights)).join().unwrap();
     Ok(())
 }
+
+#[test]
+fn far_from_zero_every_activation_is_a_rectifier() -> Result<()> {
+    let inputs = [-1e12, -1e4, -50.0, 50.0, 1e4, 1e12f32];
+    for activation in [Activation::Relu, Activation::Gelu, Activation::GeluErf] {
+        let input = Var::new(&[inputs], &Device::Cpu)?;
+        let output = activate(&input, activation, Dropout::NONE)?;
+        let slopes = output.sum_all()?.backward()?.get(&input).unwrap().to_vec2::<f32>()?.concat();
+        for ((x, y), slope) in inputs.iter().zip(output.to_vec2::<f32>()?.concat()).zip(slopes) {
+            let is_right = (y - x.max(0.0)).abs() < 1e-5 * x.abs()
+                && (slope - f32::from(*x > 0.0)).abs() < 1e-3;
+            assert!(is_right, "{activation:?} at {x}: {y}, {slope}");
+        }
+    }
+    Ok(())
+}
