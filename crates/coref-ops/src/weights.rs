@@ -12,6 +12,9 @@ pub enum Precision {
     Exact,
     /// In 16-bit integers where that is faster, to about three decimal digits.
     Fast,
+    /// In 16-bit integers wherever the processor has a kernel, so that all those give one result.
+    /// Rounding to 8 bits afterwards would magnify any difference.
+    Int16,
     /// In 8-bit integers where that is faster, to a few percent. For constants.
     Int8,
 }

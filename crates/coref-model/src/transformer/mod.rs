@@ -67,7 +67,7 @@ impl Transformer {
         let paths = Paths::find(config, sources)?;
         let architecture = Architecture::read(&paths.config, config)?;
         let is_int8 = precision == Precision::Int8;
-        let unrounded = if is_int8 { Precision::Fast } else { precision };
+        let unrounded = if is_int8 { Precision::Int16 } else { precision };
         let file = WeightFile::open(paths.weights, architecture, unrounded)?;
         let (subwords, embeddings) =
             rayon::join(|| read_tokenizer(&paths.tokenizer), || file.embeddings(is_int8));

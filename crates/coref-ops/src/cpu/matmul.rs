@@ -68,8 +68,12 @@ impl Packed {
             return packed;
         }
         let (depth, columns) = (matrix.rows, matrix.columns);
-        let rounds = precision != Precision::Exact && depth.min(columns) >= LEAST_ROUNDED;
-        let panels = match integer::Kernel::fastest().filter(|_| rounds) {
+        let kernel = match precision {
+            Precision::Exact => None,
+            Precision::Fast => integer::Kernel::fastest(),
+            Precision::Int16 | Precision::Int8 => integer::Kernel::available().next(),
+        };
+        let panels = match kernel.filter(|_| depth.min(columns) >= LEAST_ROUNDED) {
             Some(kernel) => Panels::Integer(integer::Panels::new(kernel, matrix)),
             None if columns == 1 => {
                 let mut column = vec![0.0; depth];

@@ -24,7 +24,6 @@ pub enum Kernel {}
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Kernel {
-    #[cfg(test)]
     pub fn available() -> impl Iterator<Item = Self> {
         std::iter::empty()
     }
