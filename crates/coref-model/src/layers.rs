@@ -124,9 +124,11 @@ pub(crate) fn array(matrix: &Tensor) -> Result<Array2<f32>> {
         .expect("a tensor has as many values as its shape"))
 }
 
-pub(crate) fn tensor(array: &Array2<f32>) -> Result<Tensor> {
-    let (width, array) = (array.ncols(), array.as_standard_layout());
-    matrix(array.as_slice().expect("its layout is standard").to_vec(), width)
+/// Takes the values of an array that was never sliced or transposed, without a copy.
+pub(crate) fn tensor(array: Array2<f32>) -> Result<Tensor> {
+    assert!(array.is_standard_layout(), "an array's rows are out of order");
+    let shape = array.dim();
+    Ok(Tensor::from_vec(array.into_raw_vec_and_offset().0, shape, &Device::Cpu)?)
 }
 
 pub(crate) fn indices(numbers: impl IntoIterator<Item = usize>) -> Indices {

@@ -163,10 +163,10 @@ impl Inputs {
             rows.filter(|&(word, _)| hidden.factor(word) == 0.0)
                 .for_each(|(_, mut row)| row.fill(0.0));
             if self.projection.is_none() {
-                return tensor(&part);
+                return tensor(part);
             }
             // The values are so small that the norm's epsilon would otherwise matter.
-            layer_norm(&tensor(&(part * 16.0))?, None)
+            layer_norm(&tensor(part * 16.0)?, None)
         };
         parts.into_iter().map(finish).collect()
     }

@@ -168,7 +168,7 @@ impl<'a> Evidence<'a> {
         }
         descriptions.sort_by_cached_key(|description| {
             let phrase = description.plainest(self.words);
-            let Pronouns { singular, plural, .. } = self.pronouns;
+            let (singular, plural) = (self.pronouns.singular, self.pronouns.plural());
             let agrees = if phrase.is_plural { plural || !singular } else { singular || !plural };
             // Outside its quotation, "my aunt" is someone else.
             let is_quoted = phrase.words.iter().any(|&word| {
@@ -236,7 +236,7 @@ impl<'a> Evidence<'a> {
 
     /// How many pronouns a name can be expected to replace rightly; with none, how many mentions.
     fn reach(&self, paths: &[Option<f32>]) -> f32 {
-        let has_pronouns = self.pronouns.singular || self.pronouns.plural;
+        let has_pronouns = self.pronouns.singular || self.pronouns.plural();
         let counts = |mention: Mention| {
             !has_pronouns
                 || class_of(self.words, mention).is_some_and(PronounClass::is_third_person)

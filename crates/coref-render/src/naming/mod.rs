@@ -71,8 +71,6 @@ pub(crate) struct Pronouns {
     feminine: usize,
     /// "He", "she" or "it".
     singular: bool,
-    /// "They".
-    plural: bool,
     theys: usize,
 }
 
@@ -84,10 +82,14 @@ impl Pronouns {
             pronouns.masculine += usize::from(class == Masculine);
             pronouns.feminine += usize::from(class == Feminine);
             pronouns.singular |= matches!(class, Masculine | Feminine | Neuter);
-            pronouns.plural |= class == ThirdPlural;
             pronouns.theys += usize::from(class == ThirdPlural);
         }
         pronouns
+    }
+
+    /// Whether it has "they".
+    fn plural(self) -> bool {
+        self.theys > 0
     }
 
     /// Whether it has "he" or "she".

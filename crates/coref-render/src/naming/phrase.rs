@@ -120,7 +120,7 @@ impl Phrase {
             core: mention.span.width(),
             head: mention.span.last(),
             is_name: true,
-            is_plural: pronouns.plural && !pronouns.singular,
+            is_plural: pronouns.plural() && !pronouns.singular,
             is_coordination: false,
             lower_first: false,
         }
@@ -136,7 +136,7 @@ fn can_name(words: &Words, kept: &[usize], pronouns: Pronouns) -> bool {
         [word] => {
             let stem = words.written(*word).split(['\'', '’']).find(|stem| !stem.is_empty());
             pronoun_class(stem.unwrap_or_default()).is_some()
-                || (!pronouns.personal() && words.may_be_verb(*word, pronouns.plural))
+                || (!pronouns.personal() && words.may_be_verb(*word, pronouns.plural()))
                 || (pronouns.personal() && !words.is_capitalised(*word) && !PEOPLE.has(opening))
         }
         _ => {
@@ -176,7 +176,7 @@ fn make_definite(
     let is_count = NUMBERS.has(folded[0]) || folded[0].parse::<u16>().is_ok_and(|n| n < 1000);
     let (length, article) = match OPENINGS.iter().find(|(opening, _)| folded.starts_with(opening)) {
         Some(&(opening, article)) => (opening.len(), article),
-        None if is_count && pronouns.plural => (0, "the"),
+        None if is_count && pronouns.plural() => (0, "the"),
         None => return Some(None),
     };
     let next = *folded.get(length.max(1))?;
@@ -205,6 +205,8 @@ fn is_first_common(words: &Words, kept: &[usize], pronouns: Pronouns) -> bool {
         Some(false) => !(opens_name && is_content(folded)),
         Some(true) => false,
         // "Cats purr. I like them", but "Romans".
-        None => kept.len() == 1 && pronouns.plural && is_plural(folded) && !folded.ends_with("ans"),
+        None => {
+            kept.len() == 1 && pronouns.plural() && is_plural(folded) && !folded.ends_with("ans")
+        }
     }
 }

@@ -144,7 +144,7 @@ impl Names<'_> {
         let mut backward = phrase.words[..phrase.core].iter().rev().map(|&w| self.words.folded(w));
         let opening = backward.find(|word| !is_content(word));
         let pronouns = self.evidence[phrase.mention.cluster].pronouns;
-        let is_group = phrase.is_plural || (pronouns.plural && !pronouns.singular);
+        let is_group = phrase.is_plural || (pronouns.plural() && !pronouns.singular);
         let is_common = !self.words.is_capitalised(last_word)
             || opening.map_or(is_group || phrase.article.is_some(), |word| DETERMINERS.has(word));
         name.push(self.words.apostrophe);
