@@ -1,5 +1,7 @@
 //! Columns about named entities: their tags, and their Wikipedia categories.
 
+use std::ops::Range;
+
 use coref_core::Cluster;
 use coref_core::english::normalize;
 
@@ -14,31 +16,44 @@ pub fn entity_type(tag: &str) -> Option<&str> {
 ///
 /// Whole mentions as tags would give the coreference answer away.
 pub fn entity_column(pos_tags: &[String], mentions: &[Cluster]) -> Vec<String> {
+    let mut column = vec!["O".to_owned(); pos_tags.len()];
+    for (words, cluster) in names(pos_tags, mentions) {
+        let name = cluster.entity_type().unwrap_or_default();
+        column[words.clone()].fill(format!("I-{name}"));
+        column[words.start] = format!("B-{name}");
+    }
+    column
+}
+
+/// For each word of those runs, the Wikipedia title of the same mention.
+pub fn title_column<'a>(pos_tags: &[String], mentions: &'a [Cluster]) -> Vec<Option<&'a str>> {
+    let mut column = vec![None; pos_tags.len()];
+    for (words, cluster) in names(pos_tags, mentions) {
+        column[words].fill(cluster.title());
+    }
+    column
+}
+
+/// Each longest run of proper nouns, with the cluster of the smallest typed mention around it.
+fn names<'a>(pos_tags: &[String], mentions: &'a [Cluster]) -> Vec<(Range<usize>, &'a Cluster)> {
     let mut around = vec![Vec::new(); pos_tags.len()];
-    for cluster in mentions {
-        for (span, name) in cluster.spans().iter().filter_map(|s| Some((s, cluster.entity_type()?)))
-        {
-            around
-                .iter_mut()
-                .take(span.last() + 1)
-                .skip(span.first())
-                .for_each(|at| at.push((span, name)));
+    for cluster in mentions.iter().filter(|cluster| cluster.entity_type().is_some()) {
+        for span in cluster.spans() {
+            let words = around.iter_mut().take(span.last() + 1).skip(span.first());
+            words.for_each(|at| at.push((span, cluster)));
         }
     }
     let is_proper = |tag: &String| tag == "NNP" || tag == "NNPS";
-    let mut column = Vec::with_capacity(pos_tags.len());
+    let (mut names, mut end) = (Vec::new(), 0);
     for run in pos_tags.chunk_by(|a, b| is_proper(a) && is_proper(b)) {
-        let last = column.len() + run.len() - 1;
-        let enclosing = around[column.len()].iter().filter(|(span, _)| span.last() >= last);
-        match enclosing.min_by_key(|(span, _)| span.width()).filter(|_| is_proper(&run[0])) {
-            Some((_, name)) => {
-                column.push(format!("B-{name}"));
-                column.resize(last + 1, format!("I-{name}"));
-            }
-            None => column.resize(last + 1, "O".to_owned()),
-        }
+        let words = end..end + run.len();
+        end = words.end;
+        let enclosing = around[words.start].iter().filter(|(span, _)| span.last() + 1 >= end);
+        let smallest =
+            enclosing.min_by_key(|(span, _)| span.width()).filter(|_| is_proper(&run[0]));
+        names.extend(smallest.map(|&(_, cluster)| (words, cluster)));
     }
-    column
+    names
 }
 
 /// For each word, the category words of the named entity that it lies in, joined by spaces.
@@ -84,6 +99,9 @@ mod tests {
         };
         let mentions = [mention(0, 4, "person"), mention(1, 1, "place"), mention(3, 3, "abstract")];
         assert_eq!(entity_column(&tags, &mentions), strings("O B-place O B-person I-person O O"));
+        let mentions = [mentions[0].clone().with_title("Mira Holt"), mentions[1].clone()];
+        let title = Some("Mira Holt");
+        assert_eq!(title_column(&tags, &mentions), [None, None, None, title, title, None, None]);
     }
 
     #[test]

@@ -24,7 +24,7 @@ mod vectors;
 mod wordpiece;
 
 pub use candidates::{candidates, prune};
-pub use entities::{category_column, entity_column, entity_type};
+pub use entities::{category_column, entity_column, entity_type, title_column};
 pub use gender::{Gender, word_gender};
 pub use pair::{Compared, Comparison, PairCategory, distance_bucket};
 pub use passage::{MAX_SENTENCE_WORDS, Passage, key, windows};

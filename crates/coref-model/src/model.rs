@@ -71,12 +71,17 @@ impl Model {
                 }
             }
         }
-        if let Some(index) = self.lexicon.index.as_ref().filter(|_| lacks(&document, CATEGORIES)) {
+        let linker = self.lexicon.index.as_ref().zip(self.config.words.categories.as_ref());
+        if let Some((index, config)) = linker.filter(|_| lacks(&document, CATEGORIES)) {
             let link = |name: &str| {
                 let categories = |link: coref_wiki::Link<'_>| {
                     link.categories().iter().map(|&word| word.to_owned()).collect()
                 };
-                index.link(name).map(|link| link.map(categories).unwrap_or_default())
+                let is_trusted =
+                    |link: &coref_wiki::Link<'_>| config.links.include(name, link.title());
+                index
+                    .link(name)
+                    .map(|link| link.filter(is_trusted).map(categories).unwrap_or_default())
             };
             let categories =
                 category_column(document.words(), whole_column(&document, NER_TAGS)?, link)?;

@@ -42,11 +42,8 @@ impl Settings {
         if !self.margin.is_finite() {
             return Err(Error::Margin);
         }
-        let mut cluster = Cluster { antecedents, scores, kept: Vec::new() };
-        for (span, &antecedent) in antecedents.iter().enumerate() {
-            if let Some(antecedent) = antecedent.filter(|&antecedent| antecedent >= span) {
-                return Err(Error::Antecedent { span, antecedent });
-            }
+        let mut cluster = Cluster::new(antecedents, scores)?;
+        for span in 0..antecedents.len() {
             let checked = self.applies_to(antecedents.len()) && cluster.kept.len() >= 2;
             let misfit = if checked { cluster.misfit(span, self)? } else { None };
             cluster.kept.push(span);
@@ -62,6 +59,21 @@ impl Settings {
         }
         Ok(outcomes)
     }
+
+    /// The highest margin at which [`refine`](Self::refine) leaves this cluster whole, or `None` if
+    /// the settings do not apply to it. Its quantiles over a dev set give a model's scale of margins.
+    pub fn highest_margin(
+        &self,
+        antecedents: &[Option<usize>],
+        scores: &(impl PairScores + ?Sized),
+    ) -> Result<Option<f32>, Error> {
+        let (mut cluster, mut checks) = (Cluster::new(antecedents, scores)?, Vec::new());
+        for span in (0..antecedents.len()).filter(|_| self.applies_to(antecedents.len())) {
+            checks.extend(cluster.check(span, self.aggregate)?.map(|(check, _)| check));
+            cluster.kept.push(span);
+        }
+        Ok(checks.into_iter().reduce(f32::min))
+    }
 }
 
 struct Cluster<'a, S: ?Sized> {
@@ -71,7 +83,16 @@ struct Cluster<'a, S: ?Sized> {
     kept: Vec<usize>,
 }
 
-impl<S: PairScores + ?Sized> Cluster<'_, S> {
+impl<'a, S: PairScores + ?Sized> Cluster<'a, S> {
+    fn new(antecedents: &'a [Option<usize>], scores: &'a S) -> Result<Self, Error> {
+        for (span, &antecedent) in antecedents.iter().enumerate() {
+            if let Some(antecedent) = antecedent.filter(|&antecedent| antecedent >= span) {
+                return Err(Error::Antecedent { span, antecedent });
+            }
+        }
+        Ok(Self { antecedents, scores, kept: Vec::new() })
+    }
+
     fn score(&self, a: usize, b: usize) -> Result<f32, Error> {
         let (earlier, later) = (a.min(b), a.max(b));
         let score = self.scores.score(earlier, later);
@@ -98,24 +119,33 @@ impl<S: PairScores + ?Sized> Cluster<'_, S> {
         self.kept.iter().copied().filter(|&kept| kept != span).collect()
     }
 
-    /// The span to drop, if any, when `span` joins those kept.
-    fn misfit(&self, span: usize, settings: &Settings) -> Result<Option<usize>, Error> {
-        let sum = |scored: &[(usize, f32)]| scored.iter().map(|&(_, score)| score).sum::<f32>();
+    /// What must reach the margin when `span` joins those kept, and the other span that suits it worst.
+    fn check(&self, span: usize, aggregate: Aggregate) -> Result<Option<(f32, usize)>, Error> {
         let Some(antecedent) = self.antecedent(span, &self.kept)? else { return Ok(None) };
         let others = self.scored(span, &self.kept_except(antecedent))?;
         let Some(&(rival, lowest)) = others.iter().min_by(|a, b| a.1.total_cmp(&b.1)) else {
             return Ok(None);
         };
-        let support = match settings.aggregate {
+        let support = match aggregate {
             Aggregate::Mean => sum(&others) / others.len() as f32,
             Aggregate::Min => lowest,
         };
-        if self.score(antecedent, span)? + support >= settings.margin {
+        Ok(Some((self.score(antecedent, span)? + support, rival)))
+    }
+
+    /// The span to drop, if any, when `span` joins those kept.
+    fn misfit(&self, span: usize, settings: &Settings) -> Result<Option<usize>, Error> {
+        let failed = self.check(span, settings.aggregate)?;
+        let Some((_, rival)) = failed.filter(|&(check, _)| check < settings.margin) else {
             return Ok(None);
-        }
+        };
         let judges = self.kept_except(rival);
         let span_fits_worse =
             sum(&self.scored(span, &judges)?) < sum(&self.scored(rival, &judges)?);
         Ok(Some(if span_fits_worse { span } else { rival }))
     }
+}
+
+fn sum(scored: &[(usize, f32)]) -> f32 {
+    scored.iter().map(|&(_, score)| score).sum()
 }

@@ -91,7 +91,7 @@ pub struct Training {
     pub keep_last: bool,
     /// The extra losses.
     pub losses: LossWeights,
-    /// Domain-adversarial training. The domains are the genres, and the unlabelled text.
+    /// Domain-adversarial training.
     pub adversary: Option<AdversaryConfig>,
     /// The epochs of the tagger, where the model reads columns. With 0, input must bring its own.
     pub tagger_epochs: usize,

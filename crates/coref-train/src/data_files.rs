@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use coref_core::Document;
+use coref_core::{Cluster, Document};
 use coref_corpus::{ReadOptions, Record, Split};
 use coref_resolve::records::cut_raw_text;
 
@@ -72,8 +72,15 @@ fn has_splits(path: &Path) -> bool {
     path.is_dir() && opens(Split::Train) && opens(Split::Dev)
 }
 
+/// Whether these are the clusters of a corpus that marks entities that are mentioned once.
+pub(crate) fn marks_singletons<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> bool {
+    let singletons = clusters.clone().filter(|cluster| cluster.spans().len() == 1).count();
+    // Most entities are mentioned once, so a few singletons are only what deleted links left.
+    singletons >= LEAST_SINGLETONS && 3 * singletons >= clusters.count()
+}
+
 /// A record's words, which raw text gets as it would for resolving.
-fn words(mut record: Record) -> Result<Document> {
+pub(crate) fn words(mut record: Record) -> Result<Document> {
     cut_raw_text(&mut record)?;
     Ok(record.into_document()?)
 }
@@ -201,11 +208,8 @@ impl DataFiles {
     fn marked(&self, path: &Path, name: &str, warn: Warn<'_>) -> Result<Vec<Example>> {
         let mut examples = self.examples(path, Split::Train, warn)?;
         let clusters =
-            || examples.iter().flat_map(|e| e.document.clusters().iter().chain(&e.mentions));
-        let singletons = clusters().filter(|cluster| cluster.spans().len() == 1).count();
-        // Most entities are mentioned once, so a few singletons are only what deleted links left.
-        let has_singletons = singletons >= LEAST_SINGLETONS && 3 * singletons >= clusters().count();
-        let found = if has_singletons { Marks::Mentions } else { Marks::Chains };
+            examples.iter().flat_map(|e| e.document.clusters().iter().chain(&e.mentions));
+        let found = if marks_singletons(clusters) { Marks::Mentions } else { Marks::Chains };
         let marks = self.marks.get(name).copied().unwrap_or(found);
         examples.iter_mut().for_each(|example| example.marks = marks);
         Ok(examples)

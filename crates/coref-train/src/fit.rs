@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::checkpoint::State;
 use crate::error::{Error, Result};
-use crate::learner::Outcome;
+use crate::learner::{ADVERSARY, Outcome};
 use crate::schedule::{Purpose, generator, learning_rate, total_steps};
 use crate::{Evaluation, Event, Stage, Training};
 
@@ -142,21 +142,30 @@ pub(crate) fn fit<T: Task>(
 
 /// One step of AdamW.
 fn update(state: &mut State, gradients: &Tensors, training: &Training, steps: usize) -> Result<()> {
-    let squares = gradients.values().map(squared_norm).sum::<candle_core::Result<f64>>();
-    let (norm, step) = (squares.map_err(Error::new)?.sqrt() as f32, state.progress.step);
-    if !norm.is_finite() {
-        let advice = "lower the learning rate";
-        return Err(Error::new(format_args!("training diverged at step {step}; {advice}")));
-    }
-    let update = AdamStep {
-        number: step as u64 + 1,
-        rate: learning_rate(training, step, steps),
-        decay: training.weight_decay,
-        gradient_scale: (training.clip / norm).min(1.0),
-    };
-    for (name, (variable, moments)) in &mut state.variables {
-        if let Some(gradient) = gradients.get(name) {
-            update.apply(variable, gradient, moments).map_err(Error::new)?;
+    let step = state.progress.step;
+    let is_separate = training.adversary.as_ref().is_some_and(|adversary| adversary.separate);
+    for apart in [false, true] {
+        let group = || {
+            gradients
+                .iter()
+                .filter(|(name, _)| apart == (is_separate && name.starts_with(ADVERSARY)))
+        };
+        let squares = group().map(|(_, gradient)| squared_norm(gradient));
+        let norm = squares.sum::<candle_core::Result<f64>>().map_err(Error::new)?.sqrt() as f32;
+        if !norm.is_finite() {
+            let advice = "lower the learning rate";
+            return Err(Error::new(format_args!("training diverged at step {step}; {advice}")));
+        }
+        let update = AdamStep {
+            number: step as u64 + 1,
+            rate: learning_rate(training, step, steps),
+            decay: training.weight_decay,
+            gradient_scale: (training.clip / norm).min(1.0),
+        };
+        for (name, gradient) in group() {
+            if let Some((variable, moments)) = state.variables.get_mut(name) {
+                update.apply(variable, gradient, moments).map_err(Error::new)?;
+            }
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use coref_core::Document;
 use coref_core::column::POS_TAGS;
 use coref_features::entity_type;
 use coref_model::Tagger;
@@ -9,7 +10,7 @@ use coref_model::config::Column;
 
 use crate::error::{Error, Result};
 use crate::learner::Objective;
-use crate::{Config, Dataset, Example};
+use crate::{Config, Dataset, Domains, Example};
 
 /// A column with more labels than this holds something other than labels.
 const MAX_LABELS: usize = 1000;
@@ -26,7 +27,7 @@ fn values<'a>(data: &'a Dataset, column: &'a str) -> impl Iterator<Item = &'a st
 }
 
 /// The genres of the labelled documents.
-pub(crate) fn genres(data: &Dataset) -> Vec<String> {
+fn genres(data: &Dataset) -> Vec<String> {
     distinct(data.examples().filter_map(|example| example.document.genre()))
 }
 
@@ -89,16 +90,41 @@ pub(crate) fn complete(config: &mut Config, data: &Dataset) -> Result<()> {
     Ok(model.validate()?)
 }
 
-/// The losses with their labels. The domains are the genres, then no genre, then the unlabelled text.
+/// The adversary's classes, of which the unlabelled text is the last.
+pub(crate) enum DomainNumbers {
+    /// These genres come first, and then no genre.
+    Genres(Vec<String>),
+    /// All labelled text is one class.
+    Target,
+}
+
+impl DomainNumbers {
+    pub fn new(config: &Config, data: &Dataset) -> Self {
+        match config.training.adversary.as_ref().map(|adversary| adversary.domains) {
+            Some(Domains::Target) => Self::Target,
+            _ => Self::Genres(genres(data)),
+        }
+    }
+
+    pub fn labelled(&self, document: &Document) -> u32 {
+        let Self::Genres(genres) = self else { return 0 };
+        let found = genres.iter().position(|genre| Some(genre.as_str()) == document.genre());
+        found.unwrap_or(genres.len()) as u32
+    }
+
+    pub fn unlabelled(&self) -> u32 {
+        if let Self::Genres(genres) = self { genres.len() as u32 + 1 } else { 1 }
+    }
+}
+
+/// The losses with their labels.
 pub(crate) fn objective(config: &Config, data: &Dataset) -> Objective {
     Objective {
         weights: config.training.losses,
         pos_tags: distinct(values(data, POS_TAGS)),
         entity_types: config.model.heads.entity_types.clone().unwrap_or_else(|| entity_types(data)),
-        adversary: config
-            .training
-            .adversary
-            .clone()
-            .map(|adversary| (adversary, genres(data).len() + 2)),
+        adversary: config.training.adversary.clone().map(|adversary| {
+            (adversary, DomainNumbers::new(config, data).unlabelled() as usize + 1)
+        }),
     }
 }

@@ -46,6 +46,6 @@ pub use coref_model::config as model;
 pub use data_files::DataFiles;
 pub use dataset::{Corpus, Dataset, Example, Marks};
 pub use error::Error;
-pub use learner::{AdversaryConfig, AdversaryInput, LossWeights};
+pub use learner::{AdversaryConfig, AdversaryInput, Domains, LossWeights};
 pub use report::{Evaluation, Event, Report, Stage};
 pub use trainer::Trainer;

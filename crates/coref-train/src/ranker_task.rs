@@ -19,6 +19,7 @@ use crate::augment::Augmenter;
 use crate::batches::Batches;
 use crate::error::Result;
 use crate::fit::{Gradients, Task};
+use crate::labels::DomainNumbers;
 use crate::learner::{Learner, Lesson, Outcome, Text};
 use crate::targets::Targets;
 use crate::teacher::Teacher;
@@ -36,7 +37,7 @@ pub(crate) struct RankerTask<'a> {
     pub teacher: Option<Teacher>,
     pub learner: Learner,
     pub variables: &'a BTreeMap<String, Var>,
-    pub genres: Vec<String>,
+    pub domains: DomainNumbers,
     /// The finished tagger's weights, which every saved model includes.
     pub tagger: Tensors,
     pub out: &'a Path,
@@ -90,7 +91,7 @@ impl RankerTask<'_> {
         let is_fragmented = rng.random_bool(training.fragments);
         let passages = if is_fragmented { fragments(&document, range, rng) } else { vec![range] };
         let mut schemes = self.config.model.words.other_schemes.iter();
-        let domain = self.genres.iter().position(|genre| Some(genre.as_str()) == document.genre());
+        let domain = self.domains.labelled(&document);
         Ok(Lesson {
             document,
             passages,
@@ -98,7 +99,7 @@ impl RankerTask<'_> {
             scheme: schemes.position(|name| Some(name) == scheme.as_ref()).map_or(0, |at| at + 1),
             show_genre: !rng.random_bool(training.hide_genre),
             show_speakers: !rng.random_bool(training.hide_speakers),
-            domain: domain.unwrap_or(self.genres.len()) as u32,
+            domain,
         })
     }
 
@@ -116,20 +117,36 @@ impl RankerTask<'_> {
         let mut lessons = lessons.collect::<Result<Vec<_>>>()?;
 
         // Unlabelled text rides along with labelled steps, so the number of updates is the baseline's.
-        let unlabelled = &self.data.unlabelled;
-        let share = (unlabelled.len() as f64 / self.epoch() as f64).min(1.0);
-        if let Some(document) = unlabelled.choose(rng).filter(|_| rng.random_bool(share)) {
-            lessons.push(Lesson {
-                document: Cow::Borrowed(document),
-                passages: vec![excerpt(document, self.config, rng)],
-                targets: None,
-                scheme: 0,
-                show_genre: false,
-                show_speakers: lessons[0].show_speakers,
-                domain: self.genres.len() as u32 + 1,
-            });
-        }
+        let (show_speakers, domain) = (lessons[0].show_speakers, self.domains.unlabelled());
+        let words = lessons.iter().flat_map(Lesson::texts).map(|(_, words)| words.len()).sum();
+        lessons.extend(self.unlabelled(words, rng).into_iter().map(|(document, words)| Lesson {
+            document: Cow::Borrowed(document),
+            passages: vec![words],
+            targets: None,
+            scheme: 0,
+            show_genre: false,
+            show_speakers,
+            domain,
+        }));
         Ok(lessons)
+    }
+
+    /// The unlabelled passages of a step that has this many labelled words.
+    fn unlabelled(&self, mut words: usize, rng: &mut ChaCha8Rng) -> Vec<(&Document, Range<usize>)> {
+        let (unlabelled, mut passages) = (&self.data.unlabelled, Vec::new());
+        if let DomainNumbers::Genres(_) = self.domains {
+            let share = (unlabelled.len() as f64 / self.epoch() as f64).min(1.0);
+            let document = unlabelled.choose(rng).filter(|_| rng.random_bool(share));
+            return Vec::from_iter(document.map(|one| (one, excerpt(one, self.config, rng))));
+        }
+        while let Some(document) = unlabelled.choose(rng).filter(|_| words > 0) {
+            let range = excerpt(document, self.config, rng);
+            let cuts = sentence_cuts(document, &range);
+            let end = cuts.into_iter().find(|&cut| cut >= range.start + words).unwrap_or(range.end);
+            words = words.saturating_sub(end - range.start);
+            passages.push((document, range.start..end));
+        }
+        passages
     }
 }
 

@@ -19,7 +19,8 @@ use crate::ranker_task::RankerTask;
 use crate::tagger_task::{TaggerTask, tagger_config};
 use crate::teacher::Teacher;
 use crate::{
-    Config, Dataset, Error, Event, Marks, Report, embeddings, fingerprint, labels, resume, tuning,
+    Config, Dataset, Domains, Error, Event, Marks, Report, embeddings, fingerprint, labels, resume,
+    tuning,
 };
 
 /// One training run.
@@ -186,8 +187,7 @@ impl Trainer {
 
         let untrained = state.snapshot()?.into_iter().chain(tagger.clone()).collect();
         annotate(&Model::new(config.model.clone(), lexicon.clone(), untrained)?, &mut data)?;
-        let (genres, starts_trained) =
-            (labels::genres(&data), initial.is_some() && config.training.add_layers == 0);
+        let starts_trained = initial.is_some() && config.training.add_layers == 0;
         let task = RankerTask {
             config,
             lexicon: &lexicon,
@@ -197,7 +197,7 @@ impl Trainer {
             teacher,
             learner,
             variables,
-            genres,
+            domains: labels::DomainNumbers::new(config, &data),
             tagger,
             out,
             starts_trained,
@@ -265,6 +265,12 @@ impl Trainer {
         if !data.unlabelled.is_empty() && self.config.training.adversary.is_none() {
             return Err(Error::new(
                 "unlabelled text is only read by `training.adversary`, which is not set",
+            ));
+        }
+        let domains = self.config.training.adversary.as_ref().map(|adversary| adversary.domains);
+        if data.unlabelled.is_empty() && domains == Some(Domains::Target) {
+            return Err(Error::new(
+                "`training.adversary.domains` is `target`, which needs unlabelled text",
             ));
         }
         self.config.validate()

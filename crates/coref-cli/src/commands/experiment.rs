@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use coref::ModelSource;
 use coref::train::Event;
-use coref::train::experiments::{Experiment, Setting, Variant};
+use coref::train::experiments::{Experiment, Setting, Sweep, Variant};
 
 use super::train::{Preset, Progress, SettingsArgs};
 use crate::model::HardwareArgs;
@@ -23,13 +23,13 @@ pub enum Command {
         #[arg(long, value_delimiter = ',', default_value = "original", value_name = "SETTING")]
         settings: Vec<Setting>,
 
-        /// The variants; gains are over the first [default: all]
+        /// The variants; gains are over the first [default: all but wikipedia-gold]
         #[arg(long, value_delimiter = ',', value_name = "VARIANT", value_parser = variant())]
         variants: Vec<Variant>,
 
-        /// The seeds of each run in `original`; a held-out genre has one
-        #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100))]
-        seeds: u64,
+        /// A setting to try several values of, such as training.adversary.lambda=0.1,1. Repeat it for every combination
+        #[arg(long = "sweep", value_name = "KEY=VALUE,...")]
+        sweeps: Vec<Sweep>,
     },
     /// The poster's tables: cluster modification, span width and head attention
     Poster {
@@ -59,9 +59,21 @@ pub struct SharedArgs {
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
 
-    /// A labelled corpus of another domain to score on, such as WikiCoref
+    /// A labelled corpus of another domain to score on, such as WikiCoref. Repeat it for more
     #[arg(long, value_name = "CORPUS")]
-    target: Option<PathBuf>,
+    target: Vec<PathBuf>,
+
+    /// Raw text of a setting's other domain for the adversary, such as original=wiki.jsonl [default: the text that is scored]
+    #[arg(long, value_name = "SETTING=FILE", value_parser = unlabelled)]
+    unlabelled: Vec<(Setting, PathBuf)>,
+
+    /// The seeds of each row
+    #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100))]
+    seeds: u64,
+
+    /// Train the variants as the thesis describes them, without the settings chosen for this ranker
+    #[arg(long)]
+    untuned: bool,
 
     /// The Wikipedia index of the variant `wikipedia`
     #[arg(long, value_name = "FILE")]
@@ -79,8 +91,13 @@ pub struct SharedArgs {
 }
 
 fn variant() -> impl TypedValueParser<Value = Variant> {
-    PossibleValuesParser::new(Variant::ALL.iter().map(|variant| variant.name()))
+    PossibleValuesParser::new(Variant::named().map(Variant::name))
         .try_map(|name| name.parse::<Variant>())
+}
+
+fn unlabelled(text: &str) -> Result<(Setting, PathBuf)> {
+    let (setting, path) = text.split_once('=').context("write a setting, `=` and a file")?;
+    Ok((setting.parse()?, path.into()))
 }
 
 impl SharedArgs {
@@ -90,8 +107,11 @@ impl SharedArgs {
             self.out,
             self.settings.config(Preset::Quick, |config| config)?,
         );
-        (experiment.target, experiment.index, experiment.category_vectors) =
-            (self.target, self.index, self.category_vectors);
+        let mut targets = self.target.into_iter();
+        (experiment.target, experiment.more_targets) = (targets.next(), targets.collect());
+        (experiment.index, experiment.category_vectors) = (self.index, self.category_vectors);
+        (experiment.unlabelled, experiment.untuned) = (self.unlabelled, self.untuned);
+        experiment.poster_seeds = self.seeds;
         experiment.threads = self.hardware.threads();
         experiment.device = self.hardware.device;
         Ok(experiment)
@@ -107,9 +127,11 @@ pub fn run(command: Command) -> Result<()> {
         progress.show(event)
     };
     let tables = match command {
-        Command::Grid { shared, settings, variants, seeds } => {
+        Command::Grid { shared, settings, variants, sweeps } => {
             let variants = if variants.is_empty() { Variant::ALL } else { &variants };
-            shared.experiment()?.grid(&settings, variants, seeds, listener)?
+            let (seeds, mut experiment) = (shared.seeds, shared.experiment()?);
+            experiment.sweeps = sweeps;
+            experiment.grid(&settings, variants, seeds, listener)?
         }
         Command::Poster { shared, variant, widths, model } => {
             let mut experiment = shared.experiment()?;

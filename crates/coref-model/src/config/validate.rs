@@ -77,6 +77,8 @@ impl ModelConfig {
         }
         if let Some(categories) = &words.categories {
             within("the length of words.categories.vectors", categories.vectors.len(), 1..=16)?;
+            let dropout = categories.added.map_or(0, |added| added.dropout_percent);
+            within("words.categories.added.dropout_percent", dropout, 0..=99)?;
         }
         within("decoding.rewrite_threshold", decoding.rewrite_threshold, 0.0..=1.0)?;
         if let Some(transformer) = &words.transformer {

@@ -7,9 +7,10 @@ use coref_features::{Combination, Passage};
 use coref_ops::{Term, sum_terms};
 use ndarray::Array2;
 
+use super::categories::{self, Addition};
 use super::characters::Characters;
 use super::{Contextual, Reading};
-use crate::config::{ModelConfig, WordConfig};
+use crate::config::{AddedInput, ModelConfig, WordConfig};
 use crate::layers::{Ffnn, Input, dropout, indices, label_numbers, layer_norm, matrix, tensor};
 use crate::model::column;
 use crate::parameters::{Init, Scope};
@@ -26,7 +27,7 @@ pub(super) struct Inputs {
     characters: Option<Characters>,
     /// A table for each surface feature, then one for the annotation schemes if there are several.
     surface: Vec<Tensor>,
-    projection: Option<Ffnn>,
+    projection: Option<(Ffnn, Addition)>,
     inner_dropout: f32,
     size: usize,
 }
@@ -47,8 +48,10 @@ impl Inputs {
         // In the order that `embed` makes them.
         let mut parts: Vec<usize> = lexicon.table.iter().map(|table| table.size()).collect();
         parts.extend(lexicon.vectors.iter().map(|vectors| vectors.size()));
-        if config.categories.is_some() {
-            parts.extend(lexicon.category_vectors.iter().map(|vectors| vectors.size()));
+        let mut added = Vec::new();
+        if let Some(categories) = &config.categories {
+            if categories.added.is_some() { &mut added } else { &mut parts }
+                .extend(lexicon.category_vectors.iter().map(|vectors| vectors.size()));
         }
         parts.extend(lexicon.transformer.iter().map(|transformer| transformer.size()));
         parts.extend(config.characters.iter().flat_map(|c| c.widths.iter().map(|_| c.filters)));
@@ -68,9 +71,10 @@ impl Inputs {
             .characters
             .as_ref()
             .map(|c| Characters::new(scope.scope("characters"), model, c));
-        let projection = config
-            .projection
-            .map(|size| Ffnn::new(scope.scope("projection"), model, &parts, &[], size));
+        let projection = config.projection.map(|size| -> Result<_> {
+            let projection = Ffnn::new(scope.scope("projection"), model, &parts, &[], size)?;
+            Ok((projection, Addition::new(scope.scope("categories"), &added, size)?))
+        });
         Ok(Self {
             lexicon: lexicon.clone(),
             contextual: contextual.transpose()?,
@@ -78,7 +82,7 @@ impl Inputs {
             surface,
             projection: projection.transpose()?,
             inner_dropout: model.dropout,
-            size: config.projection.unwrap_or(parts.iter().sum()),
+            size: config.projection.unwrap_or(parts.iter().chain(&added).sum()),
             config,
         })
     }
@@ -91,7 +95,7 @@ impl Inputs {
     pub fn embed(&self, readings: &[Reading<'_>], noise: &mut Noise) -> Result<Tensor> {
         let passages: Vec<_> = readings.iter().map(|reading| &reading.passage).collect();
         let words: Vec<&str> = passages.iter().flat_map(|passage| passage.words()).collect();
-        let mut parts = self.fixed_vectors(&passages, &words, noise)?;
+        let (mut parts, added) = self.fixed_vectors(&passages, &words, noise)?;
         if let Some(contextual) = &self.contextual {
             parts.push(contextual.embed(&passages, noise)?);
         }
@@ -126,21 +130,22 @@ impl Inputs {
         let parts = parts.iter().map(|part| dropout(part, self.config.dropout, noise));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         match &self.projection {
-            Some(projection) => {
+            Some((projection, addition)) => {
                 let projected = projection.run(parts.iter().map(Input::of).collect(), noise)?;
-                dropout(&projected, self.inner_dropout, noise)
+                dropout(&addition.apply(projected, &added)?, self.inner_dropout, noise)
             }
-            None => Ok(Tensor::cat(&parts, 1)?.contiguous()?),
+            None => Ok(Tensor::cat(&[parts, added].concat(), 1)?.contiguous()?),
         }
     }
 
+    /// The parts from tables and files; and those that are added on top, after their dropout.
     fn fixed_vectors(
         &self,
         passages: &[&Passage<'_>],
         words: &[&str],
         noise: &mut Noise,
-    ) -> Result<Vec<Tensor>> {
-        let mut parts = Vec::new();
+    ) -> Result<(Vec<Tensor>, Vec<Tensor>)> {
+        let (mut parts, mut added) = (Vec::new(), Vec::new());
         if let Some(table) = &self.lexicon.table {
             parts.push(table.embed(words)?);
         }
@@ -149,11 +154,12 @@ impl Inputs {
         }
         if let Some(config) = &self.config.categories {
             for vectors in &self.lexicon.category_vectors {
-                let names =
-                    words.iter().zip(columns(passages, CATEGORIES)?).map(|(&word, categories)| {
-                        if categories.is_empty() { word } else { categories }.split(' ')
-                    });
-                parts.push(vectors.combined(names, config.combination));
+                let words = words.iter().copied().zip(columns(passages, CATEGORIES)?);
+                let part = categories::vectors(config, vectors, words);
+                match config.added {
+                    Some(settings) => added.push((part, settings)),
+                    None => parts.push(part),
+                }
             }
         }
 
@@ -168,7 +174,13 @@ impl Inputs {
             // The values are so small that the norm's epsilon would otherwise matter.
             layer_norm(&tensor(part * 16.0)?, None)
         };
-        parts.into_iter().map(finish).collect()
+        let mut aside = noise.aside();
+        let add = |(part, settings): (_, AddedInput)| {
+            let scaled = (finish(part)? * (f64::from(settings.scale_percent) / 100.0))?;
+            dropout(&scaled, f32::from(settings.dropout_percent) / 100.0, &mut aside)
+        };
+        let added = added.into_iter().map(add).collect::<Result<_>>()?;
+        Ok((parts.into_iter().map(finish).collect::<Result<_>>()?, added))
     }
 }
 

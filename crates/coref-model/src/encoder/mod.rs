@@ -1,5 +1,6 @@
 //! From a passage to a vector for each word, before and after context.
 
+mod categories;
 mod characters;
 mod context;
 mod contextual;

@@ -3,7 +3,9 @@ use coref_model::{Model, Spans};
 use rayon::prelude::*;
 
 use super::given::GivenSpans;
-use super::{Chain, Linker, Options, Scored, memory, refinement, scoring};
+use super::{
+    Chain, ChainScores, Linker, Options, Scored, ScoredChain, memory, refinement, scoring,
+};
 use crate::{Cancellation, Error};
 
 /// Takes one document's spans, window by window, and gives its chains.
@@ -68,6 +70,20 @@ impl<'a> Decoder<'a> {
         }
         self.last = Some(spans);
         Ok(linked)
+    }
+
+    /// The chains as they are, with their pairs' scores. `scored` is what [`link`](Self::link) gave.
+    pub fn scored_chains(self, scored: &[Scored]) -> Result<Vec<ScoredChain>, Error> {
+        let chains = self.linker.chains(&[], false);
+        if chains.is_empty() {
+            return Ok(Vec::new());
+        }
+        let spans = Spans::concat(&self.archive.iter().collect::<Vec<_>>())?;
+        let score = |Chain { links, .. }| {
+            let scores = ChainScores::new(self.model, &spans, self.document.genre(), &links)?;
+            Ok(ScoredChain::new(links, scores, scored))
+        };
+        chains.into_iter().map(score).collect()
     }
 
     pub fn finish(self) -> Result<Vec<Chain>, Error> {

@@ -25,6 +25,7 @@ use self::given::GivenSpans;
 pub use self::given::{Given, GivenEntity};
 pub use self::linker::Linker;
 pub use self::offers::{Offer, Scored};
+pub use self::refinement::{ChainScores, ScoredChain};
 pub(crate) use self::together::{can_share, decode_together};
 use crate::{Cancellation, Error, ErrorKind};
 
@@ -101,15 +102,20 @@ pub fn decode(
     options: Options,
     cancellation: &Cancellation,
 ) -> Result<Vec<Chain>, Error> {
-    read(model, document, given, options, cancellation, drop)
+    read(model, document, given, options, cancellation, false, |decoder, _| decoder.finish())
 }
 
 /// Every kept span with its scores, which a [`Linker`] can link under other settings.
 pub fn scored_spans(model: &Model, document: &Document) -> Result<Vec<Scored>, Error> {
-    let mut spans = Vec::new();
-    let keep = |window| spans.extend(window);
-    read(model, document, &Given::default(), Options::default(), &Cancellation::new(), keep)?;
-    Ok(spans)
+    let (given, options) = (Given::default(), Options::default());
+    read(model, document, &given, options, &Cancellation::new(), true, |_, spans| Ok(spans))
+}
+
+/// The document's chains with their pairs' scores, which can be modified under any settings.
+pub fn scored_chains(model: &Model, document: &Document) -> Result<Vec<ScoredChain>, Error> {
+    let options = Options { refinement: Some(Default::default()), ..Options::default() };
+    let finish = |decoder: Decoder<'_>, spans: Vec<Scored>| decoder.scored_chains(&spans);
+    read(model, document, &Given::default(), options, &Cancellation::new(), true, finish)
 }
 
 /// Marks alone mention nothing, and a megabyte of them is a million words.
@@ -117,16 +123,20 @@ fn has_letters(words: &[String]) -> bool {
     words.iter().any(|word| word.contains(char::is_alphanumeric))
 }
 
-fn read(
+/// Links every window, and gives `finish` the decoder, with the spans if they are to be kept.
+fn read<T>(
     model: &Model,
     document: &Document,
     given: &Given,
     options: Options,
     cancellation: &Cancellation,
-    mut keep: impl FnMut(Vec<Scored>) + Send,
-) -> Result<Vec<Chain>, Error> {
+    keeps_spans: bool,
+    finish: impl FnOnce(Decoder<'_>, Vec<Scored>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let (document, given) = (&*model.annotate(document)?, &GivenSpans::new(given));
     let mut decoder = Decoder::new(model, document, given, options, cancellation);
+    let mut kept = Vec::new();
+    let mut keep = |spans: Vec<Scored>| kept.extend(spans.into_iter().filter(|_| keeps_spans));
     let mut link = |found: Vec<Option<Spans>>| {
         found.into_iter().flatten().try_for_each(|spans| decoder.link(spans).map(&mut keep))
     };
@@ -145,5 +155,5 @@ fn read(
         found = linked.and(next)?;
     }
     link(found)?;
-    decoder.finish()
+    finish(decoder, kept)
 }

@@ -15,18 +15,27 @@
 //! # Ok::<(), coref_train::Error>(())
 //! ```
 
+mod cell;
 mod curves;
+mod gold_titles;
 mod grid;
+mod grid_tables;
+mod modification;
+mod modification_tables;
 mod poster;
+mod probe;
 mod run;
 mod splits;
+mod sweep;
 mod tables;
+mod uncertainty;
 mod variant;
 
 use std::path::PathBuf;
 
 use coref_resolve::{Builder, Device, ModelSource, Resolver};
 pub use splits::Setting;
+pub use sweep::Sweep;
 pub use variant::Variant;
 
 use crate::Config;
@@ -43,12 +52,24 @@ pub struct Experiment {
     pub config: Config,
     /// A labelled corpus of another domain, such as WikiCoref. Its labels are only scored.
     pub target: Option<PathBuf>,
+    /// More such corpora, on which the same models are scored.
+    pub more_targets: Vec<PathBuf>,
+    /// Files of raw text of a setting's other domain. A sample of each takes the place of the text
+    /// that the adversary otherwise reads: the target's, or the held-out genre's.
+    pub unlabelled: Vec<(Setting, PathBuf)>,
+    /// Settings to try several values of, in a grid.
+    pub sweeps: Vec<Sweep>,
+    /// Whether the variants are as the thesis describes them, without the settings that were
+    /// chosen for this ranker. So is any variant that has such a run in `out` already.
+    pub untuned: bool,
     /// The Wikipedia index of [`Variant::Wikipedia`].
     pub index: Option<PathBuf>,
     /// That variant's vectors of category words. Without it, the baseline's first vector file.
     pub category_vectors: Option<PathBuf>,
     /// The model whose clusters the poster's table modifies. Without it, the baseline.
     pub refined_model: Option<ModelSource>,
+    /// The seeds of each of the poster's rows.
+    pub poster_seeds: u64,
     /// The number of threads; 0 is one for each core.
     pub threads: usize,
     /// Where the networks run.
@@ -68,6 +89,11 @@ impl Experiment {
             out,
             config,
             target: None,
+            more_targets: Vec::new(),
+            unlabelled: Vec::new(),
+            sweeps: Vec::new(),
+            untuned: false,
+            poster_seeds: 1,
             index: None,
             category_vectors: None,
             refined_model: None,

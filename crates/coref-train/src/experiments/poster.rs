@@ -1,23 +1,22 @@
-//! The poster's tables: cluster modification, span width and head attention.
+//! The poster's runs: cluster modification, span width and head attention.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use coref_core::Document;
-use coref_metrics::Counts;
-use coref_model::files;
-use coref_refine::{Aggregate, Settings};
+use coref_model::{Model, files};
 use coref_resolve::ModelSource;
 
-use super::grid::{Cell, gain_of, run_name};
-use super::run::{Listener, counts, predict};
-use super::splits::{Corpus, Splits};
-use super::tables::{NOTHING, conll, gain, spread, table};
+use super::cell::Cell;
+use super::modification::Decoded;
+use super::modification_tables::{self, Subject};
+use super::run::{Listener, run_name};
+use super::splits::{Corpus, Part, Splits};
+use super::sweep::Row;
+use super::tables::{spread, table};
 use super::{Experiment, Setting, Variant, curves};
 use crate::error::Result;
 use crate::{Error, Event};
-
-const MARGINS: [f32; 6] = [2.0, 0.0, -2.0, -4.0, -6.0, -8.0];
-const SIZES: [Option<usize>; 4] = [Some(5), Some(7), Some(10), None];
 
 impl Experiment {
     /// Tries each margin, function and size on dev and the best on test, and returns the tables as Markdown.
@@ -31,71 +30,33 @@ impl Experiment {
         widths: &[usize],
         mut listener: impl FnMut(&str, Event<'_>) -> ControlFlow<()> + Send,
     ) -> std::result::Result<String, Error> {
+        if self.poster_seeds == 0 {
+            return Err(Error::new("the poster needs a seed"));
+        }
         let splits = Corpus::read(self)?.splits(&Setting::Original)?;
-        let model = match &self.refined_model {
-            Some(model) => model.clone(),
+        let (models, scored) = match &self.refined_model {
+            Some(model) => (vec![model.clone()], Cow::Borrowed(&splits)),
             None => {
-                let name = run_name(&splits.setting, variant.name(), 1);
-                self.finish(&splits, &name, &variant.config(self, 1)?, &mut listener)?;
-                ModelSource::Folder(self.out.join(name))
+                let row = variant.row(self, &splits)?;
+                self.cell(&splits, &row, self.poster_seeds, &mut listener)?;
+                let folder = |seed| self.out.join(run_name(&splits.setting, &row.name, seed));
+                let models = (1..=self.poster_seeds).map(folder).map(ModelSource::Folder);
+                (models.collect(), splits.for_row(&row)?)
             }
         };
-        let mut report = self.modification_tables(&splits, &model)?;
+        let decode = |model: &Model| {
+            Ok(Subject {
+                dev: Decoded::new(model, &scored.dev)?,
+                test: Decoded::new(model, &scored.test)?,
+            })
+        };
+        let subjects = models.iter().map(|source| self.with_model(source, decode));
+        let mut report = modification_tables::tables(&subjects.collect::<Result<Vec<_>>>()?)?;
         if !widths.is_empty() {
             report += &self.span_table(&splits, variant, widths, &mut listener)?;
         }
         files::write(&self.out.join("poster.md"), report.as_bytes())?;
         Ok(report)
-    }
-
-    fn modification_tables(&self, splits: &Splits, model: &ModelSource) -> Result<String> {
-        let plain = self.resolver(model.clone()).build()?;
-        let score = |settings: Option<Settings>, key: &[Document]| -> Result<Vec<Counts>> {
-            Ok(counts(key, &predict(&plain.with_refinement(settings)?, key)?))
-        };
-        let (mut rows, mut best) = (Vec::new(), (f64::NEG_INFINITY, Settings::default()));
-        for aggregate in [Aggregate::Mean, Aggregate::Min] {
-            for size in SIZES {
-                let mut row = vec![describe(aggregate, size)];
-                for margin in MARGINS {
-                    let settings = Settings::new(aggregate, margin, size);
-                    let found = conll(&score(Some(settings), &splits.dev)?);
-                    best = if found > best.0 { (found, settings) } else { best };
-                    row.push(format!("{found:.2}"));
-                }
-                rows.push(row);
-            }
-        }
-        let margins = MARGINS.map(|margin| format!("Margin {margin}"));
-        let headings: Vec<&str> =
-            ["Function and size"].into_iter().chain(margins.iter().map(String::as_str)).collect();
-        let report = table("Cluster modification on dev", &headings, rows);
-
-        let unmodified = score(None, &splits.test)?;
-        let row = |(label, settings): (&str, Option<Settings>)| {
-            let test = score(settings, &splits.test)?;
-            Ok(vec![
-                settings.map_or(label.to_owned(), |s| {
-                    format!("{label}: {}, margin {}", describe(s.aggregate, s.max_size), s.margin)
-                }),
-                format!("{:.2}", conll(&score(settings, &splits.dev)?)),
-                format!("{:.2}", conll(&test)),
-                if settings.is_some() { gain(&test, &unmodified)? } else { NOTHING.to_owned() },
-            ])
-        };
-        let rows = [
-            ("None", None),
-            ("Best on dev", Some(best.1)),
-            ("The poster's", Some(Settings::default())),
-        ]
-        .map(row);
-        let headings = ["Modification", "Dev", "Test", "Gain on test"];
-        Ok(report
-            + &table(
-                "Cluster modification on test",
-                &headings,
-                rows.into_iter().collect::<Result<Vec<_>>>()?,
-            ))
     }
 
     fn span_table(
@@ -105,7 +66,7 @@ impl Experiment {
         widths: &[usize],
         listener: Listener<'_>,
     ) -> Result<String> {
-        let given = variant.config(self, 1)?;
+        let given = variant.row(self, splits)?.config;
         let spans = &given.model.spans;
         let other_head =
             if spans.head_hidden.is_empty() { spans.mention_hidden.clone() } else { Vec::new() };
@@ -122,36 +83,32 @@ impl Experiment {
             let kind = if head.is_empty() { "linear" } else { "ffnn" };
             let mut config = given.clone();
             (config.model.spans.max_width, config.model.spans.head_hidden) = (width, head);
-            let folder = if config == given {
+            let name = if config == given {
                 variant.to_string()
             } else {
                 format!("{variant}-width-{width}-{kind}")
             };
-            let run =
-                self.finish(splits, &run_name(&splits.setting, &folder, 1), &config, listener)?;
-            cells.push((
-                width,
-                Cell { name: format!("{width} words, {kind} head"), runs: vec![run] },
-            ));
+            let cell =
+                self.cell(splits, &Row { name, variant, config }, self.poster_seeds, listener)?;
+            cells.push((width, Cell { name: format!("{width} words, {kind} head"), ..cell }));
         }
-        let (widths, cells): (Vec<usize>, Vec<Cell>) = cells.into_iter().unzip();
         curves::write(
             &self.out.join("poster.svg"),
             "span width and head attention",
-            &cells.iter().map(Cell::curve).collect::<Vec<_>>(),
+            &cells.iter().map(|(_, cell)| cell.curve()).collect::<Vec<_>>(),
         )?;
 
         let mentions =
             || splits.test.iter().flat_map(Document::clusters).flat_map(|cluster| cluster.spans());
-        let row = |(at, cell): (usize, &Cell)| {
+        let row = |(width, cell): &(usize, Cell)| {
             Ok(vec![
                 cell.name.clone(),
-                spread(&cell.scores(&splits.dev, |run| &run.dev, |_| true)),
-                spread(&cell.scores(&splits.test, |run| &run.test, |_| true)),
-                gain_of(&cells, at, &splits.test, |run| &run.test)?,
+                spread(&cell.scores(splits, Part::Dev)),
+                spread(&cell.scores(splits, Part::Test)),
+                cell.gain(&cells[0].1, splits, Part::Test)?,
                 format!(
                     "{} of {}",
-                    mentions().filter(|span| span.width() > widths[at]).count(),
+                    mentions().filter(|span| span.width() > *width).count(),
                     mentions().count()
                 ),
             ])
@@ -160,12 +117,7 @@ impl Experiment {
         Ok(table(
             "Span width and head attention",
             &headings,
-            cells.iter().enumerate().map(row).collect::<Result<Vec<_>>>()?,
+            cells.iter().map(row).collect::<Result<Vec<_>>>()?,
         ))
     }
-}
-
-fn describe(aggregate: Aggregate, size: Option<usize>) -> String {
-    let function = if aggregate == Aggregate::Min { "min" } else { "mean" };
-    size.map_or(format!("{function}, any size"), |size| format!("{function}, under {size}"))
 }

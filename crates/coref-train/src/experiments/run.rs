@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use coref_core::{Cluster, Document, Span};
 use coref_metrics::{Counts, Singletons};
-use coref_model::{Tagger, files};
-use coref_resolve::{ModelSource, Resolver};
+use coref_model::{Model, Sources, Tagger, files};
+use coref_resolve::{ModelSource, Resolver, load, thread_pool};
 use serde::{Deserialize, Serialize};
 
-use super::Experiment;
-use super::splits::Splits;
-use crate::checkpoint::Run;
+use super::cell::Cell;
+use super::splits::{Part, Splits, Target};
+use super::sweep::Row;
+use super::{Experiment, Setting, probe};
+use crate::checkpoint::{Run, Stored};
 use crate::error::Result;
 use crate::fingerprint;
+use crate::out_folder::CHECKPOINT;
 use crate::{Config, Dataset, Error, Evaluation, Event, Trainer};
 
 const FORMAT_VERSION: u32 = 1;
@@ -43,7 +47,7 @@ impl Prediction {
     }
 }
 
-pub(super) fn predict(resolver: &Resolver, documents: &[Document]) -> Result<Vec<Prediction>> {
+fn predict(resolver: &Resolver, documents: &[Document]) -> Result<Vec<Prediction>> {
     let prediction = |found: &Document| Prediction {
         clusters: found.clusters().iter().map(|cluster| cluster.spans().to_vec()).collect(),
         antecedents: found
@@ -75,9 +79,39 @@ pub(super) struct Finished {
     run: Run,
     pub history: Vec<Evaluation>,
     pub tagger_accuracy: BTreeMap<String, f64>,
-    pub dev: Vec<Prediction>,
-    pub test: Vec<Prediction>,
-    pub outside: Vec<Prediction>,
+    dev: Vec<Prediction>,
+    test: Vec<Prediction>,
+    outside: Vec<Prediction>,
+    /// Those on further targets, by each one's hash.
+    #[serde(default)]
+    more: BTreeMap<String, Vec<Prediction>>,
+    /// A hash of the adversary's text, where that came from other files.
+    #[serde(default)]
+    unlabelled: Option<String>,
+    /// How often a fresh probe tells the spans of `dev` from those of `outside`.
+    #[serde(default)]
+    pub probe: Option<f64>,
+}
+
+impl Finished {
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(RESULT_FILE);
+        let read = || files::parse_versioned(&path, &files::read(&path)?, FORMAT_VERSION);
+        Ok(path.exists().then(read).transpose()?)
+    }
+
+    pub fn predictions(&self, splits: &Splits, part: Part) -> &[Prediction] {
+        match part {
+            Part::Dev => &self.dev,
+            Part::Test => &self.test,
+            Part::Outside => &self.outside,
+            Part::More(at) => &self.more[&splits.more_targets[at].hash],
+        }
+    }
+}
+
+pub(super) fn run_name(setting: &Setting, row: &str, seed: u64) -> String {
+    format!("{setting}/{row}/seed-{seed}")
 }
 
 impl Experiment {
@@ -97,8 +131,50 @@ impl Experiment {
         trainer.cache(self.out.join("encoder-cache"))
     }
 
-    /// Trains in the folder `name` and predicts every split, unless that is done already.
-    pub(super) fn finish(
+    /// The configuration of a row's first seed, in each setting that has begun it.
+    pub(super) fn stored_configs(&self, row: &str) -> Result<Vec<Config>> {
+        let mut configs = Vec::new();
+        for entry in std::fs::read_dir(&self.out).into_iter().flatten().flatten() {
+            let Ok(setting) = entry.file_name().to_string_lossy().parse() else { continue };
+            let folder = self.out.join(run_name(&setting, row, 1));
+            configs.extend(match Finished::read(&folder)? {
+                Some(finished) => Some(finished.run.config),
+                None => {
+                    Stored::read(&folder.join(CHECKPOINT))?.map(|stored| stored.progress.run.config)
+                }
+            });
+        }
+        Ok(configs)
+    }
+
+    /// The row's runs, with the seeds from 1.
+    pub(super) fn cell(
+        &self,
+        splits: &Splits,
+        row: &Row,
+        seeds: u64,
+        listener: Listener<'_>,
+    ) -> Result<Cell> {
+        let (splits, mut config) = (splits.for_row(row)?, row.config.clone());
+        let runs = (1..=seeds).map(|seed| {
+            config.training.seed = seed;
+            self.finish(&splits, &run_name(&splits.setting, &row.name, seed), &config, listener)
+        });
+        Ok(Cell { name: row.name.clone(), runs: runs.collect::<Result<_>>()? })
+    }
+
+    /// Does something with a model, on the experiment's threads and device.
+    pub(super) fn with_model<T: Send>(
+        &self,
+        source: &ModelSource,
+        work: impl FnOnce(&Model) -> Result<T> + Send,
+    ) -> Result<T> {
+        thread_pool(self.threads, self.device)?
+            .install(|| work(&load(source, &Sources::default())?))
+    }
+
+    /// Trains in the folder `name` and predicts every split, as far as that is not done already.
+    fn finish(
         &self,
         splits: &Splits,
         name: &str,
@@ -115,26 +191,44 @@ impl Experiment {
                 None,
             )?,
         };
-        let path = folder.join(RESULT_FILE);
-        if path.exists() {
-            let finished: Finished =
-                files::parse_versioned(&path, &files::read(&path)?, FORMAT_VERSION)?;
-            if finished.run == run {
-                return Ok(finished);
+        let unlabelled =
+            splits.unlabelled_hash.clone().filter(|_| config.training.adversary.is_some());
+        let stored = Finished::read(&folder)?
+            .filter(|finished| finished.run == run && finished.unlabelled == unlabelled);
+        let source = ModelSource::Folder(folder.clone());
+        let resolver = || self.resolver(source.clone()).build();
+        let mut is_changed = stored.is_none();
+        let mut finished = match stored {
+            Some(finished) => finished,
+            None => {
+                let report =
+                    self.trainer(splits, config).run(&folder, |event| listener(name, event))?;
+                let resolver = resolver()?;
+                let domains = [&splits.dev[..], &splits.outside];
+                Finished {
+                    format_version: FORMAT_VERSION,
+                    run,
+                    history: report.history,
+                    tagger_accuracy: report.tagger_accuracy,
+                    dev: predict(&resolver, &splits.dev)?,
+                    test: predict(&resolver, &splits.test)?,
+                    outside: predict(&resolver, &splits.outside)?,
+                    more: BTreeMap::new(),
+                    unlabelled,
+                    probe: self.with_model(&source, |model| probe::accuracy(model, domains))?,
+                }
+            }
+        };
+        for Target { hash, key } in &splits.more_targets {
+            if !finished.more.contains_key(hash) {
+                finished.more.insert(hash.clone(), predict(&resolver()?, key)?);
+                is_changed = true;
             }
         }
-        let report = self.trainer(splits, config).run(&folder, |event| listener(name, event))?;
-        let resolver = self.resolver(ModelSource::Folder(folder)).build()?;
-        let finished = Finished {
-            format_version: FORMAT_VERSION,
-            run,
-            history: report.history,
-            tagger_accuracy: report.tagger_accuracy,
-            dev: predict(&resolver, &splits.dev)?,
-            test: predict(&resolver, &splits.test)?,
-            outside: predict(&resolver, &splits.outside)?,
-        };
-        files::write(&path, &serde_json::to_vec(&finished).map_err(Error::new)?)?;
+        if is_changed {
+            let bytes = serde_json::to_vec(&finished).map_err(Error::new)?;
+            files::write(&folder.join(RESULT_FILE), &bytes)?;
+        }
         Ok(finished)
     }
 }

@@ -1,14 +1,26 @@
 //! Which documents a run trains on, and which it is scored on.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use coref_core::Document;
-use coref_corpus::{Split, read_documents};
+use coref_corpus::{Reader, Split, read_documents};
+use coref_wiki::Index;
+use rand::SeedableRng;
+use rand::seq::IteratorRandom;
+use rand_chacha::ChaCha8Rng;
 
-use super::Experiment;
+use super::gold_titles::GoldTitles;
+use super::sweep::Row;
+use super::{Experiment, Variant};
+use crate::data_files::{marks_singletons, words};
 use crate::error::Result;
-use crate::{Dataset, Error, Example};
+use crate::{Dataset, Error, Example, fingerprint};
+
+/// The most documents that are taken from a file of unlabelled text, for each training document.
+const SAMPLE_RATIO: usize = 2;
 
 /// What counts as the other domain.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,14 +75,26 @@ impl Experiment {
 }
 
 /// An experiment's documents.
+#[derive(Default)]
 pub(super) struct Corpus {
     train: Vec<Example>,
     dev: Vec<Document>,
     test: Vec<Document>,
     target: Vec<Document>,
+    more_targets: Vec<Target>,
+    unlabelled: Vec<(Setting, Vec<Document>)>,
+    titles: GoldTitles,
+}
+
+/// Documents to score on, with the hash that their predictions are kept under.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub hash: String,
+    pub key: Vec<Document>,
 }
 
 /// The documents of one setting.
+#[derive(Clone)]
 pub(super) struct Splits {
     pub setting: Setting,
     pub train: Vec<Example>,
@@ -79,19 +103,67 @@ pub(super) struct Splits {
     pub test: Vec<Document>,
     /// The target corpus, or the held-out genre's train and dev documents (the thesis's dev2).
     pub outside: Vec<Document>,
+    pub more_targets: Vec<Target>,
     /// The other domain's text, for the adversary.
-    unlabelled: Vec<Document>,
+    pub unlabelled: Vec<Document>,
+    /// Its hash, unless it is part of `outside`.
+    pub unlabelled_hash: Option<String>,
+    titles: GoldTitles,
+}
+
+/// Some of a setting's documents that runs are scored on.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Dev,
+    Test,
+    Outside,
+    /// One of the further targets.
+    More(usize),
+}
+
+/// A corpus to score on. One that marks every mention loses its singletons, since no model gives any.
+fn read_target(path: &Path) -> Result<Vec<Document>> {
+    let mut documents = read_documents(path)?;
+    if marks_singletons(documents.iter().flat_map(Document::clusters)) {
+        for document in &mut documents {
+            let linked = document.clusters().iter().filter(|cluster| cluster.spans().len() > 1);
+            document.set_clusters(linked.cloned().collect())?;
+        }
+    }
+    Ok(documents)
+}
+
+/// At most `count` of a file's documents, the same each time.
+fn read_sample(path: &Path, count: usize) -> Result<Vec<Document>> {
+    let (mut reader, mut failure) = (Reader::open(path)?, Ok(()));
+    let records = reader.by_ref().map_while(|record| record.map_err(|e| failure = Err(e)).ok());
+    let chosen = records.choose_multiple(&mut ChaCha8Rng::seed_from_u64(0), count);
+    failure?;
+    chosen.into_iter().map(words).collect()
+}
+
+fn hash(documents: &[Document]) -> Result<String> {
+    fingerprint::hash(&documents.iter().map(fingerprint::document).collect::<Result<Vec<_>>>()?)
 }
 
 impl Corpus {
     pub fn read(experiment: &Experiment) -> Result<Self> {
-        let Dataset { train, dev, .. } = Dataset::from_corpus(&experiment.corpus)?;
-        let test = Example::read_split(&experiment.corpus, Split::Test)?
-            .into_iter()
-            .map(|example| example.document);
-        let target =
-            experiment.target.as_ref().map(read_documents).transpose()?.unwrap_or_default();
-        Ok(Self { train, dev, test: test.collect(), target })
+        let [train, dev, test] = [Split::Train, Split::Dev, Split::Test]
+            .map(|split| Example::read_split(&experiment.corpus, split));
+        let (train, dev, test) = (train?, dev?, test?);
+        let titles = GoldTitles::new(train.iter().chain(&dev).chain(&test));
+        let [dev, test] = [dev, test].map(|split| split.into_iter().map(|e| e.document).collect());
+        let target = experiment.target.as_deref().map(read_target).transpose()?.unwrap_or_default();
+        let more_targets = experiment.more_targets.iter().map(|path| {
+            let key = read_target(path)?;
+            Ok(Target { hash: hash(&key)?, key })
+        });
+        let more_targets = more_targets.collect::<Result<_>>()?;
+        let unlabelled = experiment.unlabelled.iter().map(|(setting, path)| {
+            Ok((setting.clone(), read_sample(path, SAMPLE_RATIO * train.len())?))
+        });
+        let unlabelled = unlabelled.collect::<Result<_>>()?;
+        Ok(Self { train, dev, test, target, more_targets, unlabelled, titles })
     }
 
     pub fn splits(&self, setting: &Setting) -> Result<Splits> {
@@ -120,6 +192,13 @@ impl Corpus {
                 .chain(dev.extract_if(.., |document| is_held(document)))
                 .collect();
         }
+        let given = self.unlabelled.iter().filter(|(of, _)| of == setting);
+        let given: Vec<_> = given.flat_map(|(_, documents)| documents).cloned().collect();
+        let unlabelled_hash = (!given.is_empty()).then(|| hash(&given)).transpose()?;
+        if unlabelled_hash.is_some() {
+            unlabelled = given;
+        }
+        let more_targets = self.more_targets.iter().filter(|_| *setting == Setting::Original);
         for document in &mut unlabelled {
             document.set_antecedents(Default::default())?;
             document.set_clusters(Vec::new())?;
@@ -130,12 +209,46 @@ impl Corpus {
             dev,
             test: self.test.clone(),
             outside,
+            more_targets: more_targets.cloned().collect(),
             unlabelled,
+            unlabelled_hash,
+            titles: self.titles.clone(),
         })
     }
 }
 
 impl Splits {
+    pub fn key(&self, part: Part) -> &[Document] {
+        match part {
+            Part::Dev => &self.dev,
+            Part::Test => &self.test,
+            Part::Outside => &self.outside,
+            Part::More(at) => &self.more_targets[at].key,
+        }
+    }
+
+    /// These documents as a row reads them.
+    pub fn for_row(&self, row: &Row) -> Result<Cow<'_, Self>> {
+        let categories = row.config.model.words.categories.as_ref();
+        let Some(categories) = categories.filter(|_| row.variant == Variant::WikipediaGold) else {
+            return Ok(Cow::Borrowed(self));
+        };
+        if self.titles.is_empty() {
+            return Err(Error::new(
+                "`wikipedia-gold` needs a corpus with Wikipedia titles, such as GUM",
+            ));
+        }
+        let (index, mut splits) =
+            (Index::open(&categories.index.path).map_err(Error::new)?, self.clone());
+        let Self { setting, train, dev, test, outside, .. } = &mut splits;
+        let held_out = outside.iter_mut().filter(|_| *setting != Setting::Original);
+        let train = train.iter_mut().map(|example| &mut example.document);
+        for document in train.chain(dev).chain(test).chain(held_out) {
+            self.titles.annotate(document, &index)?;
+        }
+        Ok(Cow::Owned(splits))
+    }
+
     pub fn dataset(&self, has_adversary: bool) -> Dataset {
         let unlabelled = if has_adversary { self.unlabelled.clone() } else { Vec::new() };
         Dataset { unlabelled, ..Dataset::new(self.train.clone(), self.dev.clone()) }
@@ -163,6 +276,7 @@ mod tests {
             dev: ["nw2", "pt2"].map(document).into(),
             test: ["nw3", "pt3"].map(document).into(),
             target: vec![document("wiki")],
+            ..Corpus::default()
         };
         let ids = |documents: &[Document]| {
             documents.iter().map(Document::id).collect::<Vec<_>>().join(" ")

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use coref_core::Document;
-use coref_metrics::{Analysis, Bootstrap, Comparison, Counts, Form, Role, Singletons};
+use coref_metrics::{Analysis, Comparison, Counts, Form, Role, Singletons};
 
 use super::run::Prediction;
 use crate::error::Result;
@@ -34,29 +34,19 @@ pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The mean, and the sample's standard deviation if there are several values.
-pub(super) fn spread(values: &[f64]) -> String {
+/// The sample's variance, if there are several values.
+pub(super) fn variance(values: &[f64]) -> Option<f64> {
     let centre = mean(values);
-    match values.len() {
-        0 => NOTHING.to_owned(),
-        1 => format!("{centre:.2}"),
-        count => {
-            let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
-                / (count - 1) as f64;
-            format!("{centre:.2} ± {:.2}", variance.sqrt())
-        }
-    }
+    let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
+    (values.len() > 1).then(|| squares / (values.len() - 1) as f64)
 }
 
-/// The gain in CoNLL F1 with its 95% interval, by a paired bootstrap over documents.
-pub(super) fn gain(documents: &[Counts], baseline: &[Counts]) -> Result<String> {
-    if documents.len() < 2 || documents.len() != baseline.len() {
-        return Ok(NOTHING.to_owned());
+/// The mean, and the sample's standard deviation if there are several values.
+pub(super) fn spread(values: &[f64]) -> String {
+    match variance(values) {
+        Some(variance) => format!("{:.2} ± {:.2}", mean(values), variance.sqrt()),
+        None => values.first().map_or(NOTHING.to_owned(), |value| format!("{value:.2}")),
     }
-    let interval = Bootstrap::default().differences(documents, baseline)?.conll.interval;
-    let [estimate, low, high] =
-        [interval.estimate, interval.low, interval.high].map(|fraction| 100.0 * fraction);
-    Ok(format!("{estimate:+.2} ({low:+.2} to {high:+.2})"))
 }
 
 /// The thesis's error table: each cell's mentions, and the share that is right.

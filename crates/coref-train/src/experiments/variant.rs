@@ -1,11 +1,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{AdversaryConfig, AdversaryInput};
+use crate::{AdversaryConfig, AdversaryInput, Domains};
 use coref_core::column::NER_TAGS;
-use coref_model::config::{CategoryConfig, Column};
+use coref_model::config::{AddedInput, CategoryConfig, Column};
 
 use super::Experiment;
+use super::splits::Splits;
+use super::sweep::Row;
 use crate::error::Result;
 use crate::{Config, Error};
 
@@ -29,10 +31,13 @@ pub enum Variant {
     PairDann,
     /// `pair-dann-no-genre`: one that reads pairs, but not the genre among their features.
     PairDannNoGenre,
+    /// `wikipedia-gold`: the categories of the corpus's own titles, as GUM has, in place of the
+    /// linker's. A target has none, and is linked as usual.
+    WikipediaGold,
 }
 
 impl Variant {
-    /// Every variant, the baseline first.
+    /// Every variant that needs no gold titles, the baseline first.
     pub const ALL: &[Self] = &[
         Self::Baseline,
         Self::Pos,
@@ -52,6 +57,7 @@ impl Variant {
             Self::Ner => "ner",
             Self::PosNer => "pos-ner",
             Self::Wikipedia => "wikipedia",
+            Self::WikipediaGold => "wikipedia-gold",
             Self::SpanDann => "span-dann",
             Self::PairDann => "pair-dann",
             Self::PairDannNoGenre => "pair-dann-no-genre",
@@ -59,7 +65,8 @@ impl Variant {
     }
 
     /// The experiment's baseline with this addition.
-    pub(super) fn config(self, experiment: &Experiment, seed: u64) -> Result<Config> {
+    pub(super) fn row(self, experiment: &Experiment, splits: &Splits) -> Result<Row> {
+        let is_untuned = experiment.untuned || self.began_untuned(experiment)?;
         let mut config = experiment.config.clone();
         let Config { model, training, .. } = &mut config;
         if matches!(self, Self::Pos | Self::PosNer) {
@@ -68,7 +75,7 @@ impl Variant {
         if matches!(self, Self::Ner | Self::PosNer) {
             model.pairs.entity_types.get_or_insert(Column::new(NER_TAGS));
         }
-        if self == Self::Wikipedia {
+        if matches!(self, Self::Wikipedia | Self::WikipediaGold) {
             let vectors = experiment.category_vectors.as_ref().or(model
                 .words
                 .vectors
@@ -79,7 +86,10 @@ impl Variant {
                     "the variant `wikipedia` needs a Wikipedia index, and vectors for its category words",
                 ));
             };
-            model.words.categories = Some(CategoryConfig::new(index, vectors));
+            let categories = model.words.categories.insert(CategoryConfig::new(index, vectors));
+            if !is_untuned {
+                (categories.added, categories.names_only) = (Some(AddedInput::new(30, 20)), true);
+            }
         }
         let input = match self {
             Self::SpanDann => Some(AdversaryInput::Span),
@@ -91,14 +101,35 @@ impl Variant {
         let mut adversary = training.adversary.take().unwrap_or_else(|| {
             let mut like_the_scorer = AdversaryConfig::default();
             like_the_scorer.hidden.clone_from(&model.pairs.hidden);
+            if !is_untuned {
+                like_the_scorer.separate = true;
+                if !splits.unlabelled.is_empty() {
+                    like_the_scorer.domains = Domains::Target;
+                }
+            }
             like_the_scorer
         });
         if let Some(input) = input {
             adversary.input = input;
             training.adversary = Some(adversary);
         }
-        training.seed = seed;
-        Ok(config)
+        Ok(Row { name: self.to_string(), variant: self, config })
+    }
+
+    /// Whether the experiment's folder has an untuned run of it, which the others must match.
+    fn began_untuned(self, experiment: &Experiment) -> Result<bool> {
+        let is_untuned = |config: Config| match self {
+            Self::Wikipedia | Self::WikipediaGold => {
+                config.model.words.categories.is_some_and(|categories| categories.added.is_none())
+            }
+            _ => config.training.adversary.is_some_and(|adversary| !adversary.separate),
+        };
+        Ok(experiment.stored_configs(self.name())?.into_iter().any(is_untuned))
+    }
+
+    /// The variants that [`ALL`](Self::ALL) has, and those that it leaves out.
+    pub fn named() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().chain([Self::WikipediaGold])
     }
 }
 
@@ -112,8 +143,8 @@ impl FromStr for Variant {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|variant| variant.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|variant| variant.name()).collect();
+        Self::named().find(|variant| variant.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::named().map(Self::name).collect();
             Error::new(format_args!("there is no variant `{name}`; there are {}", names.join(", ")))
         })
     }

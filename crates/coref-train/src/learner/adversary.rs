@@ -22,6 +22,17 @@ pub enum AdversaryInput {
     PairWithoutGenre,
 }
 
+/// What the domain adversary tells apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Domains {
+    /// Each genre, and the unlabelled text, as in Lestari 2018. An epoch reads that text about once.
+    Genres,
+    /// Labelled from unlabelled text, as in Ganin and Lempitsky 2015. Each step reads as much of both.
+    Target,
+}
+
 /// A classifier that guesses a document's domain, and whose gradient the ranker gets reversed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,11 +46,23 @@ pub struct AdversaryConfig {
     pub lambda: f32,
     /// Whether λ is scaled by 2 / (1 + e^(−10p)) − 1 over the run's progress p.
     pub scheduled: bool,
+    /// Its classes.
+    pub domains: Domains,
+    /// Whether its own gradient is clipped, and its dropout drawn, apart from the ranker's. Only
+    /// then does the ranker feel nothing but λ.
+    pub separate: bool,
 }
 
 impl Default for AdversaryConfig {
     fn default() -> Self {
-        Self { input: AdversaryInput::Pair, hidden: vec![150, 150], lambda: 0.1, scheduled: true }
+        Self {
+            input: AdversaryInput::Pair,
+            hidden: vec![150, 150],
+            lambda: 0.1,
+            scheduled: true,
+            domains: Domains::Genres,
+            separate: false,
+        }
     }
 }
 
@@ -77,7 +100,12 @@ impl Adversary {
         Ok(Self { config: config.clone(), network, inputs })
     }
 
-    /// Adds the loss of guessing each span's domain.
+    /// Whether a text's pairs can be skipped. Their dropout moves the masks of one that is not separate.
+    pub fn needs_no_pairs(&self) -> bool {
+        self.config.input == AdversaryInput::Span && self.config.separate
+    }
+
+    /// Adds the loss of guessing the domain, which `domains` gives for each span.
     pub fn learn(
         &self,
         inputs: &PairInputs,
@@ -87,41 +115,55 @@ impl Adversary {
         noise: &mut Noise,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let logits = self.guess(inputs, pairs, progress, noise)?;
-        let answers: Vec<_> = match self.config.input {
-            AdversaryInput::Span => domains.iter().copied().map(Some).collect(),
-            _ => pairs.iter().map(|(span, _)| Some(domains[span])).collect(),
-        };
-        let guesses = best_classes(&logits)?.into_iter().map(Some);
-        let right = guesses.zip(&answers).filter(|(guess, answer)| guess == *answer).count();
-        outcome.adversary_accuracy.push(right as f32 / answers.len() as f32);
-        // One unit of loss for each span, like the antecedent loss, however many pairs it has.
-        let weight = domains.len() as f32 / answers.len() as f32;
-        outcome.add(weight, cross_entropy(&logits, &answers)?)
-    }
-
-    /// `[spans, domains]` or `[pairs, domains]`.
-    fn guess(
-        &self,
-        inputs: &PairInputs,
-        pairs: &Pairs,
-        progress: f32,
-        noise: &mut Noise,
-    ) -> Result<Tensor> {
-        let reverse =
-            |tensor: &Tensor| Ok(reverse_gradient(tensor, self.config.lambda_at(progress))?);
-        let vectors = reverse(&inputs.vectors)?;
         if self.config.input == AdversaryInput::Span {
-            return self.network.run(vec![Input::of(&vectors)], noise);
+            return self.learn_spans(&inputs.vectors, domains, progress, noise, outcome);
         }
+        let reverse = |tensor: &Tensor| self.reverse(tensor, progress);
         let classes =
             inputs.classes.iter().map(|(table, classes)| Ok((reverse(table)?, classes.clone())));
         let reversed = PairInputs {
-            vectors,
+            vectors: reverse(&inputs.vectors)?,
             numbers: inputs.numbers.iter().map(reverse).collect::<Result<_>>()?,
             classes: classes.collect::<Result<_>>()?,
         };
-        self.network.run(reversed.for_network(pairs).into_iter().take(self.inputs).collect(), noise)
+        let read = reversed.for_network(pairs).into_iter().take(self.inputs).collect();
+        let answers: Vec<_> = pairs.iter().map(|(span, _)| Some(domains[span])).collect();
+        self.guess(read, &answers, domains.len(), noise, outcome)
+    }
+
+    /// The same for an adversary that reads spans.
+    pub fn learn_spans(
+        &self,
+        vectors: &Tensor,
+        domains: &[u32],
+        progress: f32,
+        noise: &mut Noise,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let answers: Vec<_> = domains.iter().copied().map(Some).collect();
+        let read = vec![Input::of(&self.reverse(vectors, progress)?)];
+        self.guess(read, &answers, domains.len(), noise, outcome)
+    }
+
+    fn reverse(&self, tensor: &Tensor, progress: f32) -> Result<Tensor> {
+        Ok(reverse_gradient(tensor, self.config.lambda_at(progress))?)
+    }
+
+    fn guess(
+        &self,
+        inputs: Vec<Input<'_>>,
+        answers: &[Option<u32>],
+        spans: usize,
+        noise: &mut Noise,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let mut own = self.config.separate.then(|| noise.aside());
+        let logits = self.network.run(inputs, own.as_mut().unwrap_or(noise))?; // [answers, domains]
+        let guesses = best_classes(&logits)?.into_iter().map(Some);
+        let right = guesses.zip(answers).filter(|(guess, answer)| guess == *answer).count();
+        outcome.adversary_accuracy.push(right as f32 / answers.len() as f32);
+        // One unit of loss for each span, like the antecedent loss, however many pairs it has.
+        outcome.add(spans as f32 / answers.len() as f32, cross_entropy(&logits, answers)?)
     }
 }
 

@@ -21,10 +21,13 @@ use coref_ops::{antecedent_loss, binary_cross_entropy, cross_entropy};
 use serde::{Deserialize, Serialize};
 
 use self::adversary::Adversary;
-pub use self::adversary::{AdversaryConfig, AdversaryInput};
+pub use self::adversary::{AdversaryConfig, AdversaryInput, Domains};
 use self::links::{Links, NEARBY_SENTENCES};
 use crate::Marks;
 use crate::targets::{Target, Targets};
+
+/// The prefix of the adversary's weights.
+pub(crate) const ADVERSARY: &str = "training.adversary";
 
 /// The weights of the losses beside the antecedent loss, whose weight is 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -131,7 +134,7 @@ impl Learner {
             (weight > 0.0 && !labels.is_empty()).then(head).transpose()
         };
         let adversary = objective.adversary.as_ref().map(|(adversary, domains)| {
-            Adversary::new(scope.scope("adversary"), config, adversary, &ranker, *domains)
+            Adversary::new(parameters.scope(ADVERSARY), config, adversary, &ranker, *domains)
         });
         let weights = objective.weights;
         let types =
@@ -176,6 +179,12 @@ impl Learner {
                 spans.profiles_mut()[part.clone()].iter_mut().for_each(Profile::hide_speaker);
             }
         }
+        let domains: Vec<u32> = owners.iter().map(|(lesson, _)| lesson.domain).collect();
+        if let Some(adversary) =
+            self.adversary.as_ref().filter(|a| !is_labelled && a.needs_no_pairs())
+        {
+            return adversary.learn_spans(&spans.vectors, &domains, progress, noise, outcome);
+        }
         let scorer = &self.ranker.scorer;
         let pairs = scorer.choose(&spans, &parts, 0)?;
         if pairs.is_empty() {
@@ -196,7 +205,6 @@ impl Learner {
             self.learn_heads(texts, &parts, &spans, noise, outcome)?;
         }
         if let Some(adversary) = &self.adversary {
-            let domains: Vec<u32> = owners.iter().map(|(lesson, _)| lesson.domain).collect();
             adversary.learn(&inputs, &pairs, &domains, progress, noise, outcome)?;
         }
         Ok(())
