@@ -15,7 +15,7 @@ struct Args {
     /// A CoNLL-2012 or GUM folder [default: a toy corpus]
     corpus: Option<PathBuf>,
 
-    /// baseline, pos, ner, pos-ner, wikipedia, span-dann, pair-dann or pair-dann-no-genre
+    /// baseline, pos, ner, pos-ner, wikipedia, span-dann, pair-dann or pair-dann-no-genre, each with its tuned settings
     #[arg(default_value = "baseline")]
     variant: Variant,
 

@@ -1,7 +1,9 @@
 use std::fs;
 
+use coref::metrics::{Counts, Singletons};
 use coref::train::Event;
-use coref::train::experiments::{Experiment, Setting, Variant};
+use coref::train::experiments::{Experiment, Setting, Sweep, Variant};
+use serde_json::Value;
 use tempfile::tempdir;
 
 use super::*;
@@ -83,4 +85,163 @@ fn the_poster_has_a_row_for_each_width_and_head() {
         assert_eq!(tables.matches(row).count(), 1, "{row} in {tables}");
     }
     assert!(out.path().join("poster.svg").exists());
+}
+
+fn quietly(_: &str, _: Event<'_>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+fn stored(out: &Path, run: &str) -> Value {
+    serde_json::from_slice(&fs::read(out.join(run).join("result.json")).unwrap()).unwrap()
+}
+
+/// The scores of a run's model on the toy corpus, which differ if any weight does.
+fn behaviour(out: &Path, row: &str) -> Vec<f32> {
+    let model = open(&out.join("original").join(row).join("seed-1")).unwrap().with_singletons(true);
+    let found = model.resolve_batch(documents(&toy_data())).into_iter().map(Result::unwrap);
+    let scores = |found: coref::Resolution| {
+        let mentions = found.clusters().iter().flat_map(|cluster| cluster.mentions());
+        mentions.map(|mention| mention.score()).collect::<Vec<_>>()
+    };
+    found.flat_map(scores).collect()
+}
+
+#[test]
+fn a_method_that_is_turned_down_to_zero_leaves_the_baseline() {
+    use Variant::*;
+    let out = tempdir().unwrap();
+    let mut experiment = experiment(out.path());
+    // Fragments make a step run the ranker again after the adversary.
+    (experiment.config.training.fragments, experiment.threads) = (0.5, 1);
+    experiment.config.training.length = Length::Steps(24);
+    experiment.sweeps =
+        ["training.adversary.lambda=0,1", "model.words.categories.added.scale_percent=0,100"]
+            .map(|sweep| sweep.parse().unwrap())
+            .into();
+    let variants = [Baseline, SpanDann, PairDann, Wikipedia];
+    experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
+    let baseline = behaviour(out.path(), "baseline");
+    assert!(!baseline.is_empty());
+    for (row, strength) in
+        [("span-dann+lambda", 1), ("pair-dann+lambda", 1), ("wikipedia+scale_percent", 100)]
+    {
+        assert_eq!(behaviour(out.path(), &format!("{row}=0")), baseline, "{row}");
+        assert_ne!(behaviour(out.path(), &format!("{row}={strength}")), baseline, "{row}");
+    }
+}
+
+#[test]
+fn a_sweep_that_cannot_run_says_why_before_any_training() {
+    let out = tempdir().unwrap();
+    for (sweep, message) in [
+        ("training.adversary.lambda=1", "no variant has the setting"),
+        ("training.clip=soft", "`training.clip` cannot be soft"),
+        ("training.clip=1,0", "`training.clip` must be above 0"),
+        ("training.seed=4", "cannot be swept"),
+    ] {
+        let mut experiment = experiment(out.path());
+        experiment.sweeps.push(sweep.parse().unwrap());
+        let grid = experiment.grid(&[Setting::Original], &[Variant::Baseline], 1, no_training);
+        assert_fails(grid, &[message]);
+    }
+    for sweep in ["training.clip", "training.clip=", "training.clip=../x", "=1", "a=1|2"] {
+        assert_fails(sweep.parse::<Sweep>(), &["is no sweep"]);
+    }
+}
+
+#[test]
+fn a_variant_that_began_untuned_goes_on_so() {
+    let (out, variants) = (tempdir().unwrap(), [Variant::PairDann, Variant::Wikipedia]);
+    let mut experiment = experiment(out.path());
+    experiment.untuned = true;
+    experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
+    fs::remove_file(out.path().join("original/wikipedia/seed-1/result.json")).unwrap();
+    experiment.untuned = false;
+    let variants = [Variant::PairDann, Variant::Wikipedia, Variant::SpanDann];
+    experiment.grid(&[Setting::Original], &variants, 2, quietly).unwrap();
+    let config =
+        |row| stored(out.path(), &format!("original/{row}/seed-2"))["run"]["config"].take();
+    assert_eq!(config("pair-dann")["training"]["adversary"]["separate"], false);
+    assert_eq!(config("wikipedia")["model"]["words"]["categories"]["added"], Value::Null);
+    assert_eq!(config("span-dann")["training"]["adversary"]["separate"], true);
+}
+
+#[test]
+fn another_target_needs_no_training_and_its_singletons_cost_nothing() {
+    let (out, files) = (tempdir().unwrap(), tempdir().unwrap());
+    let mut experiment = experiment(out.path());
+    experiment.config.training.length = Length::Epochs(8);
+    experiment.grid(&[Setting::Original], &[Variant::Baseline], 1, quietly).unwrap();
+    let story = "[Ivo Marsh|1] opened <a shop> in <Wick>. [He|1] showed <a violin> to [Jane Doe|2]. \
+        [Doe|2] said that [she|2] liked <the map> and <the lamp>.";
+    for (name, marks) in [("chains", ["", ""]), ("all", ["[", "]"])] {
+        let path = files.path().join(format!("{name}.brackets"));
+        fs::write(
+            &path,
+            format!("=== a\n{}\n", story.replace('<', marks[0]).replace('>', marks[1])),
+        )
+        .unwrap();
+        experiment.more_targets.push(path);
+    }
+    let tables =
+        experiment.grid(&[Setting::Original], &[Variant::Baseline], 1, no_training).unwrap();
+    let row = |target| tables.split(target).nth(1).unwrap().lines().nth(4).unwrap();
+    assert_eq!(row("on target 2"), row("on target 3"));
+    assert!(!row("on target 2").starts_with("| baseline | 0.00"), "{tables}");
+}
+
+#[test]
+fn a_run_belongs_to_its_unlabelled_text() {
+    let (out, files) = (tempdir().unwrap(), tempdir().unwrap());
+    let (mut experiment, path) = (experiment(out.path()), files.path().join("pages.jsonl"));
+    experiment.unlabelled.push((Setting::Original, path.clone()));
+    let grid = |text: &str, listener: fn(&str, Event<'_>) -> ControlFlow<()>| {
+        fs::write(&path, text).unwrap();
+        experiment.grid(&[Setting::Original], &[Variant::SpanDann], 1, listener)
+    };
+    let page = r#"{"text": "Wick is a town. It has few shops."}"#;
+    grid(page, quietly).unwrap();
+    grid(page, no_training).unwrap();
+    assert_fails(grid(&page.replace("few", "many"), no_training), &["other documents"]);
+    assert_fails(grid(&format!("{page}\n{{"), no_training), &["pages.jsonl", "2"]);
+    assert_fails(grid("", no_training), &["pages.jsonl"]);
+    let held_out = experiment.grid(&["no-pt".parse().unwrap()], Variant::ALL, 1, no_training);
+    assert_fails(held_out, &["pages.jsonl", "not among the settings"]);
+}
+
+#[test]
+fn gold_titles_need_a_corpus_that_has_them() {
+    let out = tempdir().unwrap();
+    let grid = experiment(out.path()).grid(
+        &[Setting::Original],
+        &[Variant::WikipediaGold],
+        1,
+        no_training,
+    );
+    assert_fails(grid, &["needs a corpus with Wikipedia titles"]);
+}
+
+#[test]
+fn the_posters_row_has_the_score_of_a_resolver_that_refines() {
+    let out = tempdir().unwrap();
+    let mut experiment = experiment(out.path());
+    experiment.config.training.length = Length::Epochs(2);
+    let tables = experiment.poster(Variant::Baseline, &[], quietly).unwrap();
+    let (plain, dev) =
+        (open(&out.path().join("original/baseline/seed-1")).unwrap(), toy_data().dev);
+    let score = |settings| {
+        let resolver = plain.with_refinement(settings).unwrap();
+        let counts = dev.iter().map(|key| {
+            let found = resolver.resolve(key.clone()).unwrap();
+            Counts::new(key.clusters(), found.document().clusters(), Singletons::Kept)
+        });
+        format!("{:.2}", 100.0 * counts.sum::<Counts>().scores().conll)
+    };
+    let (before, after) = (score(None), score(Some(Default::default())));
+    assert_ne!(before, after);
+    assert!(tables.contains(&format!("| None | {before} |")), "{tables}");
+    assert!(
+        tables.contains(&format!("| The poster's: mean, under 7, margin -2.0 | {after} |")),
+        "{tables}"
+    );
 }

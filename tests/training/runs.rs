@@ -1,5 +1,6 @@
 use std::fs;
 
+use coref::train::Domains;
 use coref::train::model::{CategoryConfig, Column, OutsideFile};
 use coref::train::{AdversaryConfig, Event};
 use tempfile::tempdir;
@@ -82,7 +83,11 @@ fn a_folder_of_other_files_is_refused_unless_restarting() {
 #[test]
 fn what_is_missing_is_an_error_before_anything_is_written() {
     type Change = fn(&mut Config);
-    let cases: [(Change, &str); 5] = [
+    let cases: [(Change, &str); 6] = [
+        (
+            |c| c.training.adversary.insert(Default::default()).domains = Domains::Target,
+            "needs unlabelled text",
+        ),
         (|c| c.model.words.vectors.push(OutsideFile::new("no-vectors.txt")), "no-vectors.txt"),
         (|c| c.model.words.columns.push(Column::new("animacy")), "no column `animacy`"),
         (

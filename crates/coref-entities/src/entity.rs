@@ -3,7 +3,7 @@ use coref_core::english::PronounClass;
 use coref_features::{PRONOUN_CLASSES, Profile};
 use ndarray::Array1;
 
-use crate::Name;
+use crate::{Name, Relation};
 
 /// The most names, and the most wordings, that an entity remembers.
 const REMEMBERED: usize = 12;
@@ -124,7 +124,8 @@ impl Entity {
 
     /// How many of them bear exactly this name.
     pub fn bearers(&self, name: &Name) -> usize {
-        self.names.iter().find(|(known, _)| known == name).map_or(0, |&(_, count)| count)
+        let same = self.names.iter().filter(|(known, _)| known.relation(name) == Relation::Same);
+        same.map(|(_, count)| count).sum()
     }
 
     /// The number of its likeliest type, if the model has types.

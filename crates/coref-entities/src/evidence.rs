@@ -3,10 +3,10 @@
 use coref_core::english::PronounClass;
 
 use crate::entity::person;
-use crate::{Entity, Mention, Relation};
+use crate::{Entity, Mention, Name, Relation};
 
 /// How many there are.
-pub const EVIDENCE: usize = 44;
+pub const EVIDENCE: usize = 45;
 
 /// What the pair scores say of an entity, and of its rivals. Scores are log odds against the dummy.
 #[derive(Debug, Clone, Copy)]
@@ -88,6 +88,14 @@ impl Evidence {
         let outborne = (log(support.rival_bearers) - log(bearers)).max(0.0);
         let is_bare = mention.name.as_ref().is_some_and(|name| name.words().len() == 1);
         let is_nominal = profile.pronoun.is_none() && mention.name.is_none();
+        // "Ada Voss" fits both "Ada" and her mother "Mrs. Voss", and must not bridge them.
+        let bridged = mention.name.as_ref().filter(|_| is_stranger == 0.0).map_or(0.0, |own| {
+            let is_apart = |name: &Name| {
+                own.relation(name) == Relation::Unrelated && own.is_elder() != name.is_elder()
+            };
+            let apart = entity.names.iter().filter(|(name, _)| is_apart(name));
+            apart.map(|(_, count)| count).sum::<usize>() as f32 / named.max(1) as f32
+        });
         let numbers = [
             // The mention alone, which sets it against the dummy.
             (flag(matches!(class, Some(0..=1))), 0.0),
@@ -138,6 +146,7 @@ impl Evidence {
             (unrelated * person, -1.0),
             (outborne, -1.0),
             (flag(mention.name.is_some() && named == 0) * log(entity.size), 0.0),
+            (bridged * person, -5.0),
         ];
         Self { numbers, clash: (is_stranger + rival.sqrt() / 2.0) * person }
     }

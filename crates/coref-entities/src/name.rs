@@ -11,7 +11,7 @@ const TITLES: [&[&str]; 3] = [
     &["miss", "mademoiselle"],
 ];
 
-/// Titles that tell nobody apart.
+/// Titles that any number of people share.
 const OFFICES: &[&str] = &[
     "ms",
     "dr",
@@ -33,6 +33,7 @@ const PARTICLES: &[&str] =
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Name {
     title: Option<usize>,
+    has_office: bool,
     words: Box<[u64]>,
 }
 
@@ -43,7 +44,7 @@ pub enum Relation {
     Same,
     /// One is part of the other: "Voss" and "Ada Voss".
     Part,
-    /// Their titles cannot be one person's: "Mr Voss" and "Miss Voss".
+    /// Their titles are not one person's: "Mr Voss" and "Miss Voss".
     Titles,
     /// They share a word, and each has one of its own: "Ada Voss" and "Tom Voss".
     Rival,
@@ -72,17 +73,17 @@ impl Name {
         let start = head - words[..head].iter().rev().take_while(is_inside).count();
         let end = head + words[head..].iter().take_while(is_inside).count();
 
-        let (mut title, mut keys) = (None, Vec::new());
+        let (mut title, mut has_office, mut keys) = (None, false, Vec::new());
         for (at, word) in (start..).zip(&words[start..end]).filter(|(_, word)| is_capitalized(word))
         {
             let lower = word.trim_end_matches('.').to_lowercase();
             match TITLES.iter().position(|group| group.contains(&&*lower)) {
                 Some(group) if at < head => title = Some(group),
-                _ if at < head && OFFICES.contains(&&*lower) => {}
+                _ if at < head && OFFICES.contains(&&*lower) => has_office |= lower != "ms",
                 _ => keys.push(key(&lower)),
             }
         }
-        Some(Self { title, words: keys[keys.len().saturating_sub(MAX_WORDS)..].into() })
+        Some(Self { title, has_office, words: keys[keys.len().saturating_sub(MAX_WORDS)..].into() })
     }
 
     /// The hashes of its words, titles apart. There is at least one.
@@ -90,16 +91,29 @@ impl Name {
         &self.words
     }
 
+    /// Whether it has "Mr", "Mrs" or the like, as parents do where children go by their given names.
+    pub(crate) fn is_elder(&self) -> bool {
+        matches!(self.title, Some(0 | 1))
+    }
+
+    /// "Dr. Voss" may be "Mr. Voss", but one text seldom calls her "Mrs. Voss" too.
+    fn title_excludes(&self, other: &Self) -> bool {
+        match self.title {
+            Some(own) => other.title.is_some_and(|title| title != own),
+            None => self.has_office && matches!(other.title, Some(1 | 2)),
+        }
+    }
+
     /// How it compares with another.
     pub fn relation(&self, other: &Self) -> Relation {
         let shared =
             |a: &Self, b: &Self| a.words.iter().filter(|word| b.words.contains(word)).count();
         let is_within = |a: &Self, b: &Self| shared(a, b) == a.words.len();
-        if self == other {
+        if (self.title, &self.words) == (other.title, &other.words) {
             Relation::Same
         } else if shared(self, other) == 0 {
             Relation::Unrelated
-        } else if self.title.zip(other.title).is_some_and(|(a, b)| a != b) {
+        } else if self.title_excludes(other) || other.title_excludes(self) {
             Relation::Titles
         } else if is_within(self, other) || is_within(other, self) {
             Relation::Part
@@ -134,6 +148,9 @@ mod tests {
             ("Miss Ada Voss", "Ada", Part),
             ("Mrs. Voss", "Miss Voss", Titles),
             ("Mr. Tom Voss", "Mrs. Voss", Titles),
+            ("Dr. Voss", "Miss Voss", Titles),
+            ("Captain Voss", "Mr. Voss", Part),
+            ("Ms. Voss", "Mrs. Voss", Part),
             ("Ada Voss", "Tom Voss", Rival),
             ("the Bank of Leeds", "the Bank of York", Rival),
             ("Mr. Voss", "Mr. Vane", Unrelated),

@@ -70,6 +70,16 @@ fn what_stays_is_one_cluster_with_its_surviving_links() {
         let aggregate = if rng.random() { Aggregate::Mean } else { Aggregate::Min };
         let outcomes = Settings::new(aggregate, -2.0, None).refine(&antecedents, &scores).unwrap();
 
+        let settings = |margin| Settings::new(aggregate, margin, None);
+        let highest = settings(0.0).highest_margin(&antecedents, &scores).unwrap();
+        assert_eq!(highest.is_some(), size >= 3);
+        for (margin, drops) in highest.iter().flat_map(|&at| [(at, false), (at.next_up(), true)]) {
+            assert_eq!(
+                settings(margin).refine(&antecedents, &scores).unwrap().contains(&Dropped),
+                drops
+            );
+        }
+
         let kept: Vec<usize> = (0..size).filter(|&span| outcomes[span] != Dropped).collect();
         assert!(kept.len() >= 2);
         assert_eq!(outcomes[kept[0]], First);

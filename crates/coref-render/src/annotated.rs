@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
 
+use crate::naming::{Terms, UNCALIBRATED};
 use crate::{Error, KnownName};
 
 /// A text with its words and clusters, checked to fit together.
@@ -13,7 +14,7 @@ pub struct Annotated<'a> {
     pub(crate) clusters: &'a [Cluster],
     pub(crate) scores: Option<&'a [Vec<f32>]>,
     pub(crate) threshold: f32,
-    pub(crate) calibration: [f32; 3],
+    pub(crate) calibration: Terms,
     known_names: &'a [Option<KnownName>],
 }
 
@@ -65,7 +66,7 @@ impl<'a> Annotated<'a> {
             clusters,
             scores: None,
             threshold: 0.0,
-            calibration: [1.0, 0.0, 0.0],
+            calibration: UNCALIBRATED,
             known_names: &[],
         })
     }
@@ -86,10 +87,9 @@ impl<'a> Annotated<'a> {
         }
     }
 
-    /// Sets how sure a replacement must be by default, and the `[slope, intercept, support]` that
-    /// turn the log odds of a path of links into those of a right replacement. `support` weighs the log
-    /// of the number of the cluster's mentions that are no pronouns. Without this, they are 0 and `[1, 0, 0]`.
-    pub fn with_rewriting(self, threshold: f32, calibration: [f32; 3]) -> Self {
+    /// Sets how sure a replacement must be by default, and the weights that give its log odds.
+    /// Without this, they are 0 and [`UNCALIBRATED`].
+    pub fn with_rewriting(self, threshold: f32, calibration: Terms) -> Self {
         Self { threshold, calibration, ..self }
     }
 

@@ -33,5 +33,5 @@ mod rewrite;
 pub use annotated::Annotated;
 pub use error::Error;
 pub use html::HtmlWriter;
-pub use naming::{Entity, KnownName};
+pub use naming::{Entity, KnownName, Terms, UNCALIBRATED};
 pub use rewrite::{Alignment, Edit, RewriteOptions, Rewritten};

@@ -53,7 +53,8 @@ impl Job {
     fn finish(self, resolver: &Resolver, chains: &[Chain]) -> Result<Resolution, Error> {
         let decoding = &resolver.model.config().decoding;
         let [slope, intercept] = decoding.rewrite_calibration.unwrap_or([1.0, 0.0]);
-        let calibration = [slope, intercept, decoding.rewrite_support];
+        let [bearers, link, indirect] = decoding.rewrite_evidence.unwrap_or_default();
+        let calibration = [slope, intercept, decoding.rewrite_support, bearers, link, indirect];
         Resolution::new(self.prepared, self.placed, chains, decoding.rewrite_threshold, calibration)
             .map_err(|error| self.name.blame(error))
     }

@@ -1,11 +1,13 @@
 //! The settings of the span ranker. Start from a preset and change its fields.
 
+mod categories;
 mod presets;
 mod transformer;
 mod validate;
 
 use std::path::PathBuf;
 
+pub use categories::{AddedInput, CategoryConfig, TrustedLinks};
 pub use coref_entities::Scorer as EntityScorer;
 pub use coref_features::{Combination, Comparison, PairCategory, SurfaceFeature};
 use serde::{Deserialize, Serialize};
@@ -138,86 +140,6 @@ pub struct CharacterConfig {
     pub filters: usize,
 }
 
-/// The vector of the categories of the named entity that a word lies in, else of the word itself.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct CategoryConfig {
-    /// The index from `coref wiki build` or `coref wiki import`.
-    pub index: OutsideFile,
-    /// The vector files to look category words up in. Each gives one part of x.
-    pub vectors: Vec<OutsideFile>,
-    /// How the categories' vectors become one.
-    pub combination: Combination,
-    /// Which of the index's links are believed.
-    #[serde(default)]
-    pub links: TrustedLinks,
-    /// Whether a word with no categories gets zeros, in place of its own vector.
-    #[serde(default)]
-    pub names_only: bool,
-    /// With it, the vector comes on top of a model that is otherwise as it would be without.
-    #[serde(default)]
-    pub added: Option<AddedInput>,
-}
-
-/// Cuts through the links of an index, from the most links to the surest.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum TrustedLinks {
-    /// Every link.
-    #[default]
-    All,
-    /// Those of a name that is itself the title.
-    Titles,
-    /// Those of such a name of several words.
-    LongTitles,
-}
-
-impl TrustedLinks {
-    pub(crate) fn include(self, name: &str, title: &str) -> bool {
-        match self {
-            Self::All => true,
-            Self::Titles => name == title,
-            Self::LongTitles => name == title && name.contains(' '),
-        }
-    }
-}
-
-/// An input that leaves the others' starting weights and dropout masks alone. Where `words.projection`
-/// is set, its own weights start at zero.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct AddedInput {
-    /// The size of its values, in hundredths of those of the word's own vector.
-    pub scale_percent: u16,
-    /// Its dropout, in hundredths.
-    pub dropout_percent: u8,
-}
-
-impl AddedInput {
-    /// An input with this scale and dropout.
-    pub fn new(scale_percent: u16, dropout_percent: u8) -> Self {
-        Self { scale_percent, dropout_percent }
-    }
-}
-
-impl CategoryConfig {
-    /// The mean of the categories' vectors in one file.
-    pub fn new(index: impl Into<PathBuf>, vectors: impl Into<PathBuf>) -> Self {
-        let (index, vectors) = (OutsideFile::new(index), vec![OutsideFile::new(vectors)]);
-        Self {
-            index,
-            vectors,
-            combination: Combination::Mean,
-            links: TrustedLinks::All,
-            names_only: false,
-            added: None,
-        }
-    }
-}
-
 /// A BiLSTM that reads each sentence, or each run of them, alone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -323,6 +245,10 @@ pub struct DecodingConfig {
     /// What those log odds gain with the log of the number of the cluster's mentions that are no pronouns.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub rewrite_support: f32,
+    /// What they gain with the log of the number that bear the name, with the log odds of the
+    /// mention's own link, and where the nearest noun phrase behind it has other words than the name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rewrite_evidence: Option<[f32; 3]>,
     /// Weighs a span against each whole cluster. Without it, the best pair decides. Tuning fits it.
     #[serde(default)]
     pub entities: Option<EntityScorer>,

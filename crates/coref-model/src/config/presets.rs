@@ -81,6 +81,7 @@ impl ModelConfig {
                 rewrite_threshold: 0.5,
                 rewrite_calibration: None,
                 rewrite_support: 0.0,
+                rewrite_evidence: None,
                 entities: None,
                 window: 16_384,
                 memory: 1024,

@@ -62,6 +62,9 @@ impl ModelConfig {
         within("decoding.calibration", decoding.calibration[0], 0.0..=100.0)?;
         within("decoding.calibration", decoding.calibration[1], -100.0..=100.0)?;
         within("decoding.rewrite_support", decoding.rewrite_support, -100.0..=100.0)?;
+        for number in decoding.rewrite_evidence.into_iter().flatten() {
+            within("decoding.rewrite_evidence", number, -100.0..=100.0)?;
+        }
         for number in decoding.rewrite_calibration.into_iter().flatten() {
             within("decoding.rewrite_calibration", number, -100.0..=100.0)?;
         }

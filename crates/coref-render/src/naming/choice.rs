@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use coref_core::english::PronounClass;
 
-use super::paths::{Stance, Tree};
+use super::paths::{Path, Stance, Tree};
 use super::wording::{Kind, Wording, is_in_heading, is_shouted};
 use super::{Phrase, Pronouns};
 use crate::annotated::Mention;
@@ -25,8 +25,8 @@ const LEAST_REACH_OF_DESCRIPTION: f32 = 0.85;
 /// A cluster's name.
 pub(super) struct Choice {
     pub phrase: Phrase,
-    /// For each mention, the probability that the name is right for it, unless that is in doubt.
-    pub paths: Vec<Option<f32>>,
+    /// For each mention, what ties it to the name, unless that is in doubt.
+    pub paths: Vec<Option<Path>>,
 }
 
 /// What one cluster is called in the text.
@@ -34,8 +34,6 @@ pub(super) struct Evidence<'a> {
     words: &'a Words<'a>,
     mentions: Vec<Mention>,
     pub pronouns: Pronouns,
-    /// How many of its mentions are no pronouns.
-    pub named: usize,
     pub wordings: Vec<Wording<'a>>,
     tree: Tree,
 }
@@ -69,7 +67,6 @@ impl<'a> Evidence<'a> {
     pub fn new(words: &'a Words<'a>, cluster: usize) -> Self {
         let mentions: Vec<Mention> = words.annotated.mentions_of(cluster).collect();
         let pronouns = Pronouns::new(mentions.iter().filter_map(|&m| class_of(words, m)));
-        let named = mentions.iter().filter(|&&m| class_of(words, m).is_none()).count();
         let phrases = mentions.iter().filter_map(|&mention| Phrase::new(words, mention, pronouns));
         let mut phrases: Vec<Phrase> = phrases.filter(|p| !is_made_of_itself(words, p)).collect();
         // "The Match" in a heading is no name if the text goes on with "the match".
@@ -82,14 +79,7 @@ impl<'a> Evidence<'a> {
                 && phrase.words.iter().all(is_lone))
         });
         let wordings = Wording::group(words, phrases, pronouns);
-        Self {
-            words,
-            mentions,
-            pronouns,
-            named,
-            wordings,
-            tree: Tree::new(&words.annotated, cluster),
-        }
+        Self { words, mentions, pronouns, wordings, tree: Tree::new(words, cluster) }
     }
 
     /// The names and titles, commonest first.
@@ -177,7 +167,9 @@ impl<'a> Evidence<'a> {
             });
             // "The other owl" makes sense only beside the first one.
             let is_relative = phrase.article.is_some_and(|article| article != "the");
-            let is_fit = (agrees, !is_quoted, !is_relative, !is_in_heading(self.words, phrase));
+            let is_vague = matches!(description.head, "thing" | "things" | "stuff");
+            let is_fit =
+                (agrees, !is_quoted, !is_vague, !is_relative, !is_in_heading(self.words, phrase));
             Reverse((is_fit, nouns[description.head], description.count()))
         });
         descriptions.truncate(CANDIDATES);
@@ -227,7 +219,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// A "she" among mostly "he" is in doubt, however sure its link.
-    fn paths(&self, stances: &[Stance]) -> Vec<Option<f32>> {
+    fn paths(&self, stances: &[Stance]) -> Vec<Option<Path>> {
         let paths = self.tree.paths(stances).into_iter().zip(&self.mentions);
         let is_stray =
             |mention| class_of(self.words, mention).is_some_and(|c| self.pronouns.is_stray(c));
@@ -235,17 +227,21 @@ impl<'a> Evidence<'a> {
     }
 
     /// How many pronouns a name can be expected to replace rightly; with none, how many mentions.
-    fn reach(&self, paths: &[Option<f32>]) -> f32 {
+    fn reach(&self, paths: &[Option<Path>]) -> f32 {
         let has_pronouns = self.pronouns.singular || self.pronouns.plural();
         let counts = |mention: Mention| {
             !has_pronouns
                 || class_of(self.words, mention).is_some_and(PronounClass::is_third_person)
         };
-        self.mentions.iter().filter(|&&m| counts(m)).filter_map(|m| paths[m.index]).sum()
+        self.mentions
+            .iter()
+            .filter(|&&m| counts(m))
+            .filter_map(|m| Some(paths[m.index]?.probability))
+            .sum()
     }
 }
 
-fn class_of(words: &Words, mention: Mention) -> Option<PronounClass> {
+pub(super) fn class_of(words: &Words, mention: Mention) -> Option<PronounClass> {
     let pronoun = (mention.span.width() == 1).then(|| words.pronoun(mention.span.first()))?;
     pronoun.map(|pronoun| pronoun.class)
 }

@@ -12,6 +12,7 @@ use std::collections::HashSet;
 use coref_core::Span;
 use coref_core::english::PronounClass;
 
+pub use paths::{Terms, UNCALIBRATED};
 pub(crate) use phrase::Phrase;
 
 use self::choice::{Choice, Evidence, Namesakes};
@@ -131,15 +132,12 @@ impl<'a> Names<'a> {
         Self { words, threshold, evidence, choices }
     }
 
-    /// The probability that its cluster's name is right for the mention, if it is likely enough.
-    pub fn probability(&self, mention: Mention) -> Option<f32> {
+    /// The probability that its cluster's name is right for the mention, with the terms that it
+    /// comes from, if it is likely enough.
+    pub fn probability(&self, mention: Mention) -> Option<(f32, Terms)> {
         let path = self.choices[mention.cluster].as_ref()?.paths[mention.index]?;
-        let probability = paths::calibrated(
-            path,
-            self.evidence[mention.cluster].named,
-            self.words.annotated.calibration,
-        );
-        (probability >= self.threshold).then_some(probability)
+        let probability = path.calibrated(self.words.annotated.calibration);
+        (probability >= self.threshold).then(|| (probability, path.terms()))
     }
 
     /// A mention of a cluster as a phrase.

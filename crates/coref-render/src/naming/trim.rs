@@ -20,6 +20,7 @@ impl Trimmer<'_> {
         let all: Vec<usize> = mention.take(4 * MAX_WORDS).collect();
         let all = self.without_fillers(&all);
         let kept = self.without_brackets(self.without_edges(&all));
+        let kept = self.without_inner_appositive(kept);
         let kept = self.without_edges(self.without_clause(self.without_appositive(&kept)));
         let kept = self.without_description(kept);
         let core = &kept[..self.core_length(kept)];
@@ -133,6 +134,18 @@ impl Trimmer<'_> {
             }
         }
         kept.extend(&rest[..find(rest, [")", "]"]).unwrap_or(rest.len())]);
+        kept
+    }
+
+    /// Makes "Ivo and Mira" of "Ivo, 42, and Mira", which would otherwise be cut to one of the two.
+    fn without_inner_appositive(&self, mut kept: Vec<usize>) -> Vec<usize> {
+        let open = self.first_break(&kept).filter(|&at| self.at(&kept, at) == ",");
+        if let Some(open) = open.filter(|_| self.pronouns.plural() && !self.pronouns.singular)
+            && let Some(close) = (open + 2..kept.len()).find(|&at| self.at(&kept, at) == ",")
+            && self.at(&kept, close + 1) == "and"
+        {
+            kept.drain(open..=close);
+        }
         kept
     }
 

@@ -3,6 +3,7 @@ use std::ops::Range;
 use coref_core::Span;
 
 use super::Alignment;
+use crate::Terms;
 
 /// One mention, replaced.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +24,9 @@ pub struct Edit {
     /// The probability that the name is right here, from the likeliest path of links to a mention
     /// that bears it. It is never below the threshold.
     pub probability: f32,
+    /// What that is calibrated from, for training.
+    #[doc(hidden)]
+    pub terms: Terms,
 }
 
 /// A rewritten text, and how it lines up with the original.

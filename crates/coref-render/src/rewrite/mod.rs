@@ -53,7 +53,7 @@ impl Annotated<'_> {
         let (mut copied, mut next_word) = (0, 0);
         for &mention in &words.mentions {
             let first = mention.span.first();
-            let Some(probability) = names.probability(mention) else { continue };
+            let Some((probability, terms)) = names.probability(mention) else { continue };
             if first < next_word || is_equated(&words, mention) {
                 continue;
             }
@@ -83,6 +83,7 @@ impl Annotated<'_> {
                 source: source.span,
                 score: mention.confidence().min(source.confidence()),
                 probability,
+                terms,
             });
         }
         text.push_str(&self.text[copied..]);

@@ -34,6 +34,7 @@ fn a_name_that_few_bear_never_beats_one_that_most_bear() {
         ("the Miller*7, he, Ivo", "the Miller"),
         ("the firm*4, Acme, it", "Acme"),
         ("the firm, it*3, Acme@0.2", "the firm"),
+        ("the thing*2, a crab, it", "the crab"),
         ("a thing, the old boat, the boat*2, it", "the boat"),
     ] {
         let entities = story(mentions).annotated().entities();
@@ -91,14 +92,11 @@ fn a_pronoun_stays_where_the_name_is_in_doubt() {
 #[test]
 fn the_threshold_holds_for_the_calibrated_probability_and_never_changes_the_name() {
     let given = story("Mira*2, she@0.5, the painter@0.4, she@0.9");
-    let calibrated = |threshold| given.annotated().with_rewriting(threshold, [0.5, 3f32.ln(), 0.0]);
+    let calibrated = |threshold| {
+        given.annotated().with_rewriting(threshold, [0.5, 3f32.ln(), 0.0, 0.0, 0.0, 0.0])
+    };
     assert_eq!(replacements(calibrated(0.5)), "Mira 75, Mira 58");
     assert_eq!(replacements(calibrated(0.6)), "Mira 75");
-    // It is named three times, which at a weight of 1 triples the odds.
-    assert_eq!(
-        replacements(given.annotated().with_rewriting(0.5, [0.5, 0.0, 1.0])),
-        "Mira 75, Mira 58"
-    );
     assert_eq!(calibrated(0.9).rewrite(RewriteOptions::default().threshold(0.5)).edits().len(), 2);
     assert_eq!(calibrated(0.9).entities(), given.annotated().entities());
 }
@@ -110,4 +108,24 @@ fn the_callers_own_name_is_the_name() {
     let annotated = given.annotated().with_known_names(&known);
     assert_eq!(annotated.entities()[0].name.as_deref(), Some("Mira Holt"));
     assert_eq!(replacements(annotated), "Mira Holt's 90");
+}
+
+#[test]
+fn each_term_of_the_calibration_weighs_what_it_says() {
+    let given = story("Mira*2, she@0.75, the painter, she@0.5");
+    for (term, weight, expected) in [
+        (0, 1.0, "Mira 75, Mira 38"),
+        // Three mentions are no pronouns, and two of them bear the name.
+        (2, 1.0, "Mira 75, Mira 75"),
+        (3, 1.0, "Mira 67, Mira 67"),
+        (4, 1.0, "Mira 75, Mira 50"),
+        (5, -(4f32.ln()), "Mira 50, Mira 20"),
+    ] {
+        let weights = std::array::from_fn(|at| if at == term { weight } else { 0.0 });
+        assert_eq!(
+            replacements(given.annotated().with_rewriting(0.0, weights)),
+            expected,
+            "{term}"
+        );
+    }
 }

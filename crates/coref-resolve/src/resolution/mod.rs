@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
 use coref_render::{Annotated, KnownName, RewriteOptions, Rewritten};
+use coref_render::{Terms, UNCALIBRATED};
 use coref_text::CharOffsets;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,7 @@ struct Findings {
     chains: Vec<Found>,
     given: Placed,
     rewrite_threshold: f32,
-    rewrite_calibration: [f32; 3],
+    rewrite_calibration: Terms,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,22 +87,15 @@ impl Resolution {
     /// The result of decoding a document's own words. Training chooses the rewrite threshold with it.
     #[doc(hidden)]
     pub fn from_chains(document: Document, chains: &[Chain]) -> Result<Self, Error> {
-        Self::new(
-            Prepared::from_document(document)?,
-            Placed::default(),
-            chains,
-            0.0,
-            [1.0, 0.0, 0.0],
-        )
+        Self::new(Prepared::from_document(document)?, Placed::default(), chains, 0.0, UNCALIBRATED)
     }
 
-    /// `rewrite_calibration` is the `[slope, intercept, support]` of each edit's probability.
     pub(crate) fn new(
         prepared: Prepared,
         given: Placed,
         chains: &[Chain],
         rewrite_threshold: f32,
-        rewrite_calibration: [f32; 3],
+        rewrite_calibration: Terms,
     ) -> Result<Self, Error> {
         let found = |chain: &Chain| Found {
             links: (chain.links.iter())

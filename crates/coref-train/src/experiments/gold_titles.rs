@@ -44,3 +44,28 @@ impl GoldTitles {
         Ok(document.set_column(CATEGORIES, column.collect::<Result<_>>()?)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use coref_core::Span;
+
+    use super::*;
+
+    #[test]
+    fn a_name_gets_the_categories_of_its_title_and_of_no_other_page() {
+        let path =
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../../data-fixtures/wikipedia/version-1.index");
+        let mut document = Document::new("d", [["Doe", "met", "Roe", "and", "Jane", "Doe"]]);
+        let tags = ["NNP", "VBD", "NNP", "CC", "NNP", "NNP"].map(String::from);
+        document.set_column(POS_TAGS, tags.to_vec()).unwrap();
+        let person = |first, last| {
+            Cluster::new([Span::new(first, last).unwrap()]).with_entity_type("person")
+        };
+        let mentions =
+            vec![person(0, 0).with_title("Jane Doe"), person(2, 2).with_title("Doe"), person(4, 5)];
+        let titles =
+            GoldTitles::new([&Example { mentions, ..document.clone().into() }].into_iter());
+        titles.annotate(&mut document, &Index::open(path).unwrap()).unwrap();
+        assert_eq!(document.column(CATEGORIES).unwrap(), ["novelist person", "", "", "", "", ""]);
+    }
+}

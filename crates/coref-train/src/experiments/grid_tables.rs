@@ -6,14 +6,11 @@ use super::tables::{NOTHING, errors, mean, spread, table};
 use crate::error::Result;
 
 /// Of the training's last guesses at the domain, and of a fresh probe's.
-const DOMAIN_HEADINGS: [&str; 2] = ["Adversary right", "Probe right"];
+const DOMAIN_HEADINGS: [&str; 2] = ["Adversary right, %", "Probe right, %"];
 
 fn domain_figures(cell: &Cell) -> [String; 2] {
     let adversary = cell.percentages(|run| run.history.last()?.adversary_accuracy);
-    [adversary, cell.percentages(|run| run.probe)].map(|shares| match shares.len() {
-        0 => NOTHING.to_owned(),
-        _ => format!("{:.1}%", mean(&shares)),
-    })
+    [adversary, cell.percentages(|run| run.probe)].map(|percentages| spread(&percentages))
 }
 
 fn drop_between(inside: &[f64], outside: &[f64]) -> String {

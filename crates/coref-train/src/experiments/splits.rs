@@ -139,7 +139,11 @@ fn read_sample(path: &Path, count: usize) -> Result<Vec<Document>> {
     let records = reader.by_ref().map_while(|record| record.map_err(|e| failure = Err(e)).ok());
     let chosen = records.choose_multiple(&mut ChaCha8Rng::seed_from_u64(0), count);
     failure?;
-    chosen.into_iter().map(words).collect()
+    let documents = chosen.into_iter().map(words).collect::<Result<Vec<_>>>()?;
+    if documents.iter().all(|document| document.words().is_empty()) {
+        return Err(Error::new(format_args!("{}: it has no text", path.display())));
+    }
+    Ok(documents)
 }
 
 fn hash(documents: &[Document]) -> Result<String> {

@@ -64,7 +64,7 @@ impl Variant {
         }
     }
 
-    /// The experiment's baseline with this addition.
+    /// The experiment's baseline with this addition. Its tuned settings were chosen on GUM's fiction, held out.
     pub(super) fn row(self, experiment: &Experiment, splits: &Splits) -> Result<Row> {
         let is_untuned = experiment.untuned || self.began_untuned(experiment)?;
         let mut config = experiment.config.clone();
@@ -88,7 +88,7 @@ impl Variant {
             };
             let categories = model.words.categories.insert(CategoryConfig::new(index, vectors));
             if !is_untuned {
-                (categories.added, categories.names_only) = (Some(AddedInput::new(30, 20)), true);
+                (categories.added, categories.names_only) = (Some(AddedInput::new(10, 20)), true);
             }
         }
         let input = match self {
@@ -103,6 +103,7 @@ impl Variant {
             like_the_scorer.hidden.clone_from(&model.pairs.hidden);
             if !is_untuned {
                 like_the_scorer.separate = true;
+                like_the_scorer.lambda = if self == Self::PairDann { 0.01 } else { 0.1 };
                 if !splits.unlabelled.is_empty() {
                     like_the_scorer.domains = Domains::Target;
                 }

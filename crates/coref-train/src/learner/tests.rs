@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use candle_core::{Device, Var};
 use coref_corpus::{Format, Reader};
 use coref_model::config::{
-    CategoryConfig, CharacterConfig, Checkpoint, Column, OutsideFile, TransformerConfig,
+    AddedInput, CategoryConfig, CharacterConfig, Checkpoint, Column, OutsideFile, TransformerConfig,
 };
 use coref_model::{Pairs, Sources, Tensors};
 use coref_ops::Answer;
@@ -63,6 +63,7 @@ fn with_everything() -> ModelConfig {
     model.words.vectors.push(OutsideFile::new(fixture("vectors.txt")));
     model.words.categories =
         Some(CategoryConfig::new(fixture("wikipedia/version-1.index"), fixture("vectors.txt")));
+    model.words.categories.iter_mut().for_each(|each| each.added = Some(AddedInput::new(50, 10)));
     (model.words.transformer, model.words.other_schemes) = (Some(encoder), vec!["other".into()]);
     model.spans.mention_reads_head = true;
     model

@@ -43,9 +43,10 @@ pub(crate) fn tune(
     settings.dummy_score = DUMMY_SCORES[best];
     let links = documents.iter().flat_map(|document| judged_links(document, &settings));
     settings.calibration = calibrate(&links.collect::<Vec<_>>());
-    let ([slope, intercept, support], threshold) = rewriting::tune(&documents, &settings)?;
+    let ([slope, intercept, support, evidence @ ..], threshold) =
+        rewriting::tune(&documents, &settings)?;
     (settings.rewrite_calibration, settings.rewrite_support) = (Some([slope, intercept]), support);
-    settings.rewrite_threshold = threshold;
+    (settings.rewrite_evidence, settings.rewrite_threshold) = (Some(evidence), threshold);
     let counts = DevCounts::new(&documents, &settings);
     Ok((settings, counts))
 }

@@ -1,8 +1,7 @@
 //! Calibrates the probability of a replacement, and chooses its threshold.
 
-use coref_core::english::MentionKind;
 use coref_model::config::DecodingConfig;
-use coref_resolve::{Entity, Resolution, RewriteOptions};
+use coref_resolve::{Resolution, RewriteOptions};
 
 use super::{DevDocument, calibrate, log_odds};
 use crate::error::Result;
@@ -19,7 +18,7 @@ const THRESHOLDS: std::ops::RangeInclusive<u8> = 50..=90;
 pub(super) fn tune(
     documents: &[DevDocument<'_>],
     settings: &DecodingConfig,
-) -> Result<([f32; 3], f32)> {
+) -> Result<([f32; 6], f32)> {
     let sets = documents.chunk_by(|a, b| a.set == b.set).map(|set| {
         let each = set.iter().map(|document| judged_edits(document, settings));
         Ok(each.collect::<Result<Vec<_>>>()?.concat())
@@ -45,25 +44,13 @@ pub(super) fn tune(
 }
 
 /// The numbers that a calibration weighs, and whether the replacement is right.
-type Judged = ([f64; 3], bool);
+type Judged = ([f64; 6], bool);
 
 /// Every replacement that could be made.
 fn judged_edits(document: &DevDocument<'_>, settings: &DecodingConfig) -> Result<Vec<Judged>> {
     let found = Resolution::from_chains(document.key.clone(), &document.chains(settings))?;
     let (rewritten, judge) =
         (found.rewrite(RewriteOptions::default().threshold(0.0)), Judge::new(document.key));
-    let support = |cluster: &Entity| {
-        let named =
-            cluster.mentions().iter().filter(|mention| mention.kind() != MentionKind::Pronoun);
-        (named.count().max(1) as f64).ln()
-    };
-    let supports: Vec<f64> = found.clusters().iter().map(support).collect();
     let edits = rewritten.edits().iter().filter(|edit| document.judges(edit.mention));
-    let judged = edits.map(|edit| {
-        (
-            [log_odds(edit.probability), 1.0, supports[edit.cluster]],
-            judge.is_right(&rewritten, edit),
-        )
-    });
-    Ok(judged.collect())
+    Ok(edits.map(|edit| (edit.terms.map(f64::from), judge.is_right(&rewritten, edit))).collect())
 }

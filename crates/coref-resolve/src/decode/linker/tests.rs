@@ -119,6 +119,22 @@ fn a_surname_or_a_pronoun_does_not_bridge_two_people() {
 }
 
 #[test]
+fn a_full_name_does_not_bridge_a_child_and_a_parent() {
+    let last_root = |usual: &str, last: &str| {
+        let texts = [
+            ("Ada Voss", &[][..]),
+            (usual, &[9.0]),
+            (usual, &[9.0; 2]),
+            (last, &[3.0, -9.0, -9.0]),
+        ];
+        roots(&by_entities(), &texts)[3]
+    };
+    assert_eq!([last_root("Ada", "Mrs. Voss"), last_root("Mrs. Voss", "Ada")], [3, 3]);
+    assert_eq!([last_root("Ada", "Miss Voss"), last_root("Ada", "Voss")], [0, 0]);
+    assert_eq!(last_root("Voss", "Mrs. Voss"), 0);
+}
+
+#[test]
 fn strong_evidence_joins_two_names_and_two_pronouns() {
     assert_eq!(roots(&by_entities(), &[("Edda", &[]), ("Teddy", &[8.0])]), [0, 0]);
     assert_eq!(
