@@ -137,10 +137,11 @@ fn a_sweep_that_cannot_run_says_why_before_any_training() {
         ("training.adversary.lambda=1", "no variant has the setting"),
         ("training.clip=soft", "`training.clip` cannot be soft"),
         ("training.clip=1,0", "`training.clip` must be above 0"),
+        ("training.clip=1 training.clip=2", "swept twice"),
         ("training.seed=4", "cannot be swept"),
     ] {
         let mut experiment = experiment(out.path());
-        experiment.sweeps.push(sweep.parse().unwrap());
+        experiment.sweeps = sweep.split(' ').map(|each| each.parse().unwrap()).collect();
         let grid = experiment.grid(&[Setting::Original], &[Variant::Baseline], 1, no_training);
         assert_fails(grid, &[message]);
     }
@@ -150,7 +151,7 @@ fn a_sweep_that_cannot_run_says_why_before_any_training() {
 }
 
 #[test]
-fn a_variant_that_began_untuned_goes_on_so() {
+fn an_experiment_that_began_untuned_goes_on_so() {
     let (out, variants) = (tempdir().unwrap(), [Variant::PairDann, Variant::Wikipedia]);
     let mut experiment = experiment(out.path());
     experiment.untuned = true;
@@ -163,7 +164,7 @@ fn a_variant_that_began_untuned_goes_on_so() {
         |row| stored(out.path(), &format!("original/{row}/seed-2"))["run"]["config"].take();
     assert_eq!(config("pair-dann")["training"]["adversary"]["separate"], false);
     assert_eq!(config("wikipedia")["model"]["words"]["categories"]["added"], Value::Null);
-    assert_eq!(config("span-dann")["training"]["adversary"]["separate"], true);
+    assert_eq!(config("span-dann")["training"]["adversary"]["separate"], false);
 }
 
 #[test]
@@ -207,6 +208,54 @@ fn a_run_belongs_to_its_unlabelled_text() {
     assert_fails(grid("", no_training), &["pages.jsonl"]);
     let held_out = experiment.grid(&["no-pt".parse().unwrap()], Variant::ALL, 1, no_training);
     assert_fails(held_out, &["pages.jsonl", "not among the settings"]);
+}
+
+#[test]
+fn rows_whose_taggers_differ_share_a_folder() {
+    let out = tempdir().unwrap();
+    let mut experiment = experiment(out.path());
+    experiment.sweeps.push("model.dropout=0.2,0".parse().unwrap());
+    let tables =
+        experiment.grid(&[Setting::Original], &[Variant::Ner, Variant::Wikipedia], 1, quietly);
+    assert!(tables.unwrap().contains("| wikipedia+dropout=0 |"));
+}
+
+#[test]
+fn gold_titles_and_the_linkers_run_side_by_side() {
+    let (out, gum) = (tempdir().unwrap(), tempdir().unwrap());
+    let words =
+        [("Doe", "NNP", "(1-person-Jane_Doe)"), ("hid", "VBD", ""), ("her", "PRP$", "(1-person)")];
+    let line = |(at, (word, tag, entity)): (usize, &(&str, &str, &str))| {
+        let misc = if entity.is_empty() { "_".to_owned() } else { format!("Entity={entity}") };
+        format!("{}\t{word}\t_\t_\t{tag}\t_\t_\t_\t_\t{misc}\n", at + 1)
+    };
+    let (sentence, mut splits) =
+        (String::from_iter(words.iter().enumerate().map(line)), String::new());
+    for split in ["train", "dev", "test"] {
+        splits += &format!("## {split}\n\n  * GUM_bio_{split}\n\n");
+        for layer in ["dep", "coref/ontogum/conllu"].map(|layer| gum.path().join(layer)) {
+            let header =
+                format!("# newdoc id = GUM_bio_{split}\n# global.Entity = GRP-etype-identity");
+            fs::create_dir_all(&layer).unwrap();
+            fs::write(
+                layer.join(format!("GUM_bio_{split}.conllu")),
+                format!("{header}\n{sentence}\n"),
+            )
+            .unwrap();
+        }
+    }
+    fs::write(gum.path().join("splits.md"), splits).unwrap();
+    let mut experiment = experiment(out.path());
+    experiment.corpus = gum.path().to_owned();
+    let variants = [Variant::Wikipedia, Variant::WikipediaGold];
+    experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
+    // The linker takes "Doe" for John Doe.
+    let [linked, gold] = variants.map(|variant| {
+        stored(out.path(), &format!("original/{variant}/seed-1"))["history"][7]["loss"]
+            .as_f64()
+            .unwrap()
+    });
+    assert_ne!(linked, gold);
 }
 
 #[test]

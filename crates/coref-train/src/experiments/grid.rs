@@ -7,7 +7,7 @@ use coref_model::files;
 use super::cell::Cell;
 use super::splits::{Corpus, Splits};
 use super::sweep::Row;
-use super::{Experiment, Setting, Variant, curves, grid_tables};
+use super::{Experiment, Setting, Sweep, Variant, curves, grid_tables};
 use crate::error::Result;
 use crate::{Error, Event};
 
@@ -26,14 +26,7 @@ impl Experiment {
         if settings.is_empty() || variants.is_empty() || seeds == 0 {
             return Err(Error::new("a grid needs a setting, a variant and a seed"));
         }
-        if let Some((setting, path)) = self.unlabelled.iter().find(|(of, _)| !settings.contains(of))
-        {
-            return Err(Error::new(format_args!(
-                "{}: it is unlabelled text for `{setting}`, which is not among the settings",
-                path.display()
-            )));
-        }
-        let (corpus, mut plans) = (Corpus::read(self)?, Vec::new());
+        let (corpus, mut plans) = (Corpus::read(self, settings)?, Vec::new());
         for setting in settings {
             let splits = corpus.splits(setting)?;
             let rows = self.rows(&splits, variants)?;
@@ -71,7 +64,8 @@ impl Experiment {
     }
 
     fn rows(&self, splits: &Splits, variants: &[Variant]) -> Result<Vec<Row>> {
-        let rows = variants.iter().map(|variant| variant.row(self, splits)).collect();
-        self.sweeps.iter().fold(rows, |rows, sweep| sweep.apply(rows?))
+        let is_untuned = self.is_untuned()?;
+        let rows = variants.iter().map(|variant| variant.row(self, splits, is_untuned));
+        Sweep::apply_all(&self.sweeps, rows.collect::<Result<_>>()?)
     }
 }

@@ -1,16 +1,20 @@
 //! The thesis's tables.
 
+use super::Variant;
 use super::cell::Cell;
 use super::splits::{Part, Splits};
 use super::tables::{NOTHING, errors, mean, spread, table};
 use crate::error::Result;
 
-/// Of the training's last guesses at the domain, and of a fresh probe's.
-const DOMAIN_HEADINGS: [&str; 2] = ["Adversary right, %", "Probe right, %"];
+/// How often the domain is found: in the end of training, and by fresh probes.
+const DOMAIN_HEADINGS: [&str; 3] =
+    ["Adversary, %", "Probe on scored text, %", "Probe on unlabelled text, %"];
 
-fn domain_figures(cell: &Cell) -> [String; 2] {
+fn domain_figures(splits: &Splits, cell: &Cell) -> [String; 3] {
     let adversary = cell.percentages(|run| run.history.last()?.adversary_accuracy);
-    [adversary, cell.percentages(|run| run.probe)].map(|percentages| spread(&percentages))
+    let [scored, unlabelled] =
+        splits.probed().map(|other| cell.percentages(|run| run.probes.get(&other.hash).copied()));
+    [adversary, scored, unlabelled].map(|percentages| spread(&percentages))
 }
 
 fn drop_between(inside: &[f64], outside: &[f64]) -> String {
@@ -37,7 +41,7 @@ pub(super) fn original(splits: &Splits, cells: &[Cell]) -> Result<String> {
         let inside = [Part::Dev, Part::Test].map(|part| spread(&cell.scores(splits, part)));
         let time = format!("{:.0}", cell.milliseconds_a_step());
         let target: Result<Vec<_>> = on_target(cell, Part::Outside);
-        Ok([&inside[..], &target?, &domain_figures(cell), &[time]].concat())
+        Ok([&inside[..], &target?, &domain_figures(splits, cell), &[time]].concat())
     })?;
     let target = ["Target", "Gain on target", "Drop"];
     let headings = [&["Variant", "Dev", "Test"][..], &target, &DOMAIN_HEADINGS, &["ms a step"]];
@@ -77,7 +81,8 @@ fn error_tables(splits: &Splits, cells: &[Cell]) -> Result<String> {
         false => ("the target", Part::Outside),
     };
     let dev = |cell: &Cell| mean(&cell.scores(splits, Part::Dev));
-    let best = cells[1..].iter().max_by(|a, b| dev(a).total_cmp(&dev(b)));
+    let is_fair = |cell: &&Cell| !cell.name.starts_with(Variant::WikipediaGold.name());
+    let best = cells[1..].iter().filter(is_fair).max_by(|a, b| dev(a).total_cmp(&dev(b)));
     let shown =
         [(&cells[0], "")].into_iter().chain(best.map(|cell| (cell, ", the best addition on dev")));
     let one = |(cell, why): (&Cell, &str)| {
@@ -105,7 +110,7 @@ pub(super) fn held_out(
             spread(&unseen),
             drop_between(&seen, &unseen),
         ];
-        Ok([&scores[..], &domain_figures(cell)].concat())
+        Ok([&scores[..], &domain_figures(splits, cell)].concat())
     })?;
     let headings =
         ["Variant", "Dev", "Dev2", "Gain on dev2", "Genre's test, seen", "Unseen", "Drop"];

@@ -22,6 +22,7 @@ mod grid;
 mod grid_tables;
 mod modification;
 mod modification_tables;
+mod other_domain;
 mod poster;
 mod probe;
 mod run;
@@ -60,7 +61,7 @@ pub struct Experiment {
     /// Settings to try several values of, in a grid.
     pub sweeps: Vec<Sweep>,
     /// Whether the variants are as the thesis describes them, without the settings that were
-    /// chosen for this ranker. So is any variant that has such a run in `out` already.
+    /// chosen for this ranker. They are too if `out` has such a run already.
     pub untuned: bool,
     /// The Wikipedia index of [`Variant::Wikipedia`].
     pub index: Option<PathBuf>,

@@ -33,11 +33,11 @@ impl Experiment {
         if self.poster_seeds == 0 {
             return Err(Error::new("the poster needs a seed"));
         }
-        let splits = Corpus::read(self)?.splits(&Setting::Original)?;
+        let splits = Corpus::read(self, &[Setting::Original])?.splits(&Setting::Original)?;
         let (models, scored) = match &self.refined_model {
             Some(model) => (vec![model.clone()], Cow::Borrowed(&splits)),
             None => {
-                let row = variant.row(self, &splits)?;
+                let row = variant.row(self, &splits, self.is_untuned()?)?;
                 self.cell(&splits, &row, self.poster_seeds, &mut listener)?;
                 let folder = |seed| self.out.join(run_name(&splits.setting, &row.name, seed));
                 let models = (1..=self.poster_seeds).map(folder).map(ModelSource::Folder);
@@ -66,7 +66,7 @@ impl Experiment {
         widths: &[usize],
         listener: Listener<'_>,
     ) -> Result<String> {
-        let given = variant.row(self, splits)?.config;
+        let given = variant.row(self, splits, self.is_untuned()?)?.config;
         let spans = &given.model.spans;
         let other_head =
             if spans.head_hidden.is_empty() { spans.mention_hidden.clone() } else { Vec::new() };

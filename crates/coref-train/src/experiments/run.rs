@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use coref_core::column::CATEGORIES;
 use coref_core::{Cluster, Document, Span};
 use coref_metrics::{Counts, Singletons};
 use coref_model::{Model, Sources, Tagger, files};
@@ -11,13 +12,15 @@ use coref_resolve::{ModelSource, Resolver, load, thread_pool};
 use serde::{Deserialize, Serialize};
 
 use super::cell::Cell;
-use super::splits::{Part, Splits, Target};
+use super::other_domain::Hashed;
+use super::splits::{Part, Splits};
 use super::sweep::Row;
 use super::{Experiment, Setting, probe};
 use crate::checkpoint::{Run, Stored};
 use crate::error::Result;
 use crate::fingerprint;
 use crate::out_folder::CHECKPOINT;
+use crate::tagger_task::tagger_config;
 use crate::{Config, Dataset, Error, Evaluation, Event, Trainer};
 
 const FORMAT_VERSION: u32 = 1;
@@ -88,9 +91,9 @@ pub(super) struct Finished {
     /// A hash of the adversary's text, where that came from other files.
     #[serde(default)]
     unlabelled: Option<String>,
-    /// How often a fresh probe tells the spans of `dev` from those of `outside`.
+    /// How often a fresh probe tells the spans of `dev` from those of other text, by its hash.
     #[serde(default)]
-    pub probe: Option<f64>,
+    pub probes: BTreeMap<String, f64>,
 }
 
 impl Finished {
@@ -120,7 +123,13 @@ impl Experiment {
         let data = splits.dataset(config.training.adversary.is_some());
         let columns: Vec<String> =
             Tagger::columns_for(&config.model).into_iter().map(|column| column.name).collect();
-        let tagger = files::sha256(format!("{columns:?}").as_bytes());
+        let (mut kind, own) = (format!("{columns:?}"), tagger_config(config));
+        // A sweep of the encoder, or categories that are given, make it another run.
+        let has_categories = data.train.iter().any(|e| e.document.column(CATEGORIES).is_some());
+        if has_categories || own != tagger_config(&self.config) {
+            kind += &format!("{:?}", (has_categories, serde_json::to_string(&own).ok()));
+        }
+        let tagger = files::sha256(kind.as_bytes());
         let mut trainer =
             Trainer::new(config.clone(), data).threads(self.threads).device(self.device);
         trainer.tagger_checkpoint = Some(
@@ -204,7 +213,6 @@ impl Experiment {
                 let report =
                     self.trainer(splits, config).run(&folder, |event| listener(name, event))?;
                 let resolver = resolver()?;
-                let domains = [&splits.dev[..], &splits.outside];
                 Finished {
                     format_version: FORMAT_VERSION,
                     run,
@@ -215,14 +223,27 @@ impl Experiment {
                     outside: predict(&resolver, &splits.outside)?,
                     more: BTreeMap::new(),
                     unlabelled,
-                    probe: self.with_model(&source, |model| probe::accuracy(model, domains))?,
+                    probes: BTreeMap::new(),
                 }
             }
         };
-        for Target { hash, key } in &splits.more_targets {
+        for Hashed { hash, documents } in &splits.more_targets {
             if !finished.more.contains_key(hash) {
-                finished.more.insert(hash.clone(), predict(&resolver()?, key)?);
+                finished.more.insert(hash.clone(), predict(&resolver()?, documents)?);
                 is_changed = true;
+            }
+        }
+        // A result outlives its model, which users may delete to save room.
+        for Hashed { hash, documents } in splits.probed() {
+            if !finished.probes.contains_key(hash)
+                && !documents.is_empty()
+                && folder.join("config.json").exists()
+            {
+                let found = self.with_model(&source, |model| {
+                    probe::accuracy(model, [&splits.dev, documents])
+                })?;
+                finished.probes.extend(found.map(|accuracy| (hash.clone(), accuracy)));
+                is_changed |= found.is_some();
             }
         }
         if is_changed {

@@ -2,22 +2,18 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
 
 use coref_core::Document;
-use coref_corpus::{Reader, Split, read_documents};
+use coref_corpus::{Split, read_documents};
 use coref_wiki::Index;
-use rand::SeedableRng;
-use rand::seq::IteratorRandom;
-use rand_chacha::ChaCha8Rng;
 
 use super::gold_titles::GoldTitles;
+use super::other_domain::{Hashed, Sample};
 use super::sweep::Row;
 use super::{Experiment, Variant};
-use crate::data_files::{marks_singletons, words};
 use crate::error::Result;
-use crate::{Dataset, Error, Example, fingerprint};
+use crate::{Dataset, Error, Example};
 
 /// The most documents that are taken from a file of unlabelled text, for each training document.
 const SAMPLE_RATIO: usize = 2;
@@ -81,16 +77,9 @@ pub(super) struct Corpus {
     dev: Vec<Document>,
     test: Vec<Document>,
     target: Vec<Document>,
-    more_targets: Vec<Target>,
-    unlabelled: Vec<(Setting, Vec<Document>)>,
+    more_targets: Vec<Hashed>,
+    unlabelled: Vec<(Setting, Sample)>,
     titles: GoldTitles,
-}
-
-/// Documents to score on, with the hash that their predictions are kept under.
-#[derive(Clone)]
-pub(super) struct Target {
-    pub hash: String,
-    pub key: Vec<Document>,
 }
 
 /// The documents of one setting.
@@ -103,11 +92,15 @@ pub(super) struct Splits {
     pub test: Vec<Document>,
     /// The target corpus, or the held-out genre's train and dev documents (the thesis's dev2).
     pub outside: Vec<Document>,
-    pub more_targets: Vec<Target>,
+    /// The same as they are scored.
+    outside_key: Hashed,
+    pub more_targets: Vec<Hashed>,
     /// The other domain's text, for the adversary.
     pub unlabelled: Vec<Document>,
     /// Its hash, unless it is part of `outside`.
     pub unlabelled_hash: Option<String>,
+    /// More of that text, which no run reads.
+    held_back: Hashed,
     titles: GoldTitles,
 }
 
@@ -121,50 +114,26 @@ pub(super) enum Part {
     More(usize),
 }
 
-/// A corpus to score on. One that marks every mention loses its singletons, since no model gives any.
-fn read_target(path: &Path) -> Result<Vec<Document>> {
-    let mut documents = read_documents(path)?;
-    if marks_singletons(documents.iter().flat_map(Document::clusters)) {
-        for document in &mut documents {
-            let linked = document.clusters().iter().filter(|cluster| cluster.spans().len() > 1);
-            document.set_clusters(linked.cloned().collect())?;
-        }
-    }
-    Ok(documents)
-}
-
-/// At most `count` of a file's documents, the same each time.
-fn read_sample(path: &Path, count: usize) -> Result<Vec<Document>> {
-    let (mut reader, mut failure) = (Reader::open(path)?, Ok(()));
-    let records = reader.by_ref().map_while(|record| record.map_err(|e| failure = Err(e)).ok());
-    let chosen = records.choose_multiple(&mut ChaCha8Rng::seed_from_u64(0), count);
-    failure?;
-    let documents = chosen.into_iter().map(words).collect::<Result<Vec<_>>>()?;
-    if documents.iter().all(|document| document.words().is_empty()) {
-        return Err(Error::new(format_args!("{}: it has no text", path.display())));
-    }
-    Ok(documents)
-}
-
-fn hash(documents: &[Document]) -> Result<String> {
-    fingerprint::hash(&documents.iter().map(fingerprint::document).collect::<Result<Vec<_>>>()?)
-}
-
 impl Corpus {
-    pub fn read(experiment: &Experiment) -> Result<Self> {
+    pub fn read(experiment: &Experiment, settings: &[Setting]) -> Result<Self> {
         let [train, dev, test] = [Split::Train, Split::Dev, Split::Test]
             .map(|split| Example::read_split(&experiment.corpus, split));
         let (train, dev, test) = (train?, dev?, test?);
         let titles = GoldTitles::new(train.iter().chain(&dev).chain(&test));
         let [dev, test] = [dev, test].map(|split| split.into_iter().map(|e| e.document).collect());
-        let target = experiment.target.as_deref().map(read_target).transpose()?.unwrap_or_default();
-        let more_targets = experiment.more_targets.iter().map(|path| {
-            let key = read_target(path)?;
-            Ok(Target { hash: hash(&key)?, key })
-        });
+        let target =
+            experiment.target.as_ref().map(read_documents).transpose()?.unwrap_or_default();
+        let more_targets =
+            experiment.more_targets.iter().map(|path| Hashed::key(read_documents(path)?));
         let more_targets = more_targets.collect::<Result<_>>()?;
         let unlabelled = experiment.unlabelled.iter().map(|(setting, path)| {
-            Ok((setting.clone(), read_sample(path, SAMPLE_RATIO * train.len())?))
+            if !settings.contains(setting) {
+                return Err(Error::new(format_args!(
+                    "{}: it is unlabelled text for `{setting}`, which is not among the settings",
+                    path.display()
+                )));
+            }
+            Ok((setting.clone(), Sample::new(path, SAMPLE_RATIO * train.len())?))
         });
         let unlabelled = unlabelled.collect::<Result<_>>()?;
         Ok(Self { train, dev, test, target, more_targets, unlabelled, titles })
@@ -196,11 +165,13 @@ impl Corpus {
                 .chain(dev.extract_if(.., |document| is_held(document)))
                 .collect();
         }
-        let given = self.unlabelled.iter().filter(|(of, _)| of == setting);
-        let given: Vec<_> = given.flat_map(|(_, documents)| documents).cloned().collect();
-        let unlabelled_hash = (!given.is_empty()).then(|| hash(&given)).transpose()?;
+        let given =
+            || self.unlabelled.iter().filter(|(of, _)| of == setting).map(|(_, sample)| sample);
+        let read = Hashed::new(given().flat_map(|sample| sample.read.clone()).collect())?;
+        let held_back = Hashed::new(given().flat_map(|sample| sample.held_back.clone()).collect())?;
+        let unlabelled_hash = given().next().map(|_| read.hash);
         if unlabelled_hash.is_some() {
-            unlabelled = given;
+            unlabelled = read.documents;
         }
         let more_targets = self.more_targets.iter().filter(|_| *setting == Setting::Original);
         for document in &mut unlabelled {
@@ -212,7 +183,12 @@ impl Corpus {
             train,
             dev,
             test: self.test.clone(),
+            outside_key: match setting {
+                Setting::Original => Hashed::key(outside.clone())?,
+                Setting::HeldOut(_) => Hashed::new(outside.clone())?,
+            },
             outside,
+            held_back,
             more_targets: more_targets.cloned().collect(),
             unlabelled,
             unlabelled_hash,
@@ -226,9 +202,14 @@ impl Splits {
         match part {
             Part::Dev => &self.dev,
             Part::Test => &self.test,
-            Part::Outside => &self.outside,
-            Part::More(at) => &self.more_targets[at].key,
+            Part::Outside => &self.outside_key.documents,
+            Part::More(at) => &self.more_targets[at].documents,
         }
+    }
+
+    /// The text that probes tell from `dev`: that which is scored, and that like the adversary's.
+    pub fn probed(&self) -> [&Hashed; 2] {
+        [&self.outside_key, &self.held_back]
     }
 
     /// These documents as a row reads them.

@@ -1,5 +1,6 @@
 //! Rows of a grid that differ in a few settings.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -26,7 +27,8 @@ impl FromStr for Sweep {
             !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
         };
         let (key, values) = text.split_once('=').unwrap_or((text, ""));
-        let values: Vec<_> = values.split(',').map(|value| value.trim().to_owned()).collect();
+        let (values, mut seen) = (values.split(',').map(str::trim), HashSet::new());
+        let values: Vec<_> = values.filter(|&value| seen.insert(value)).map(String::from).collect();
         if !(is_plain(key) && values.iter().all(|value| is_plain(value))) {
             return Err(Error::new(format_args!(
                 "`{text}` is no sweep; write a key, `=`, and numbers or words with commas between"
@@ -60,8 +62,16 @@ impl Sweep {
         Ok(Some(rows))
     }
 
+    pub(super) fn apply_all(sweeps: &[Self], rows: Vec<Row>) -> Result<Vec<Row>> {
+        let mut keys = HashSet::new();
+        if let Some(again) = sweeps.iter().find(|sweep| !keys.insert(&sweep.key)) {
+            return Err(Error::new(format_args!("`{}` is swept twice", again.key)));
+        }
+        sweeps.iter().try_fold(rows, |rows, sweep| sweep.apply(rows))
+    }
+
     /// The rows, with a row for each value in place of any that has the key.
-    pub(super) fn apply(&self, rows: Vec<Row>) -> Result<Vec<Row>> {
+    fn apply(&self, rows: Vec<Row>) -> Result<Vec<Row>> {
         if self.key == "training.seed" {
             return Err(Error::new("a grid has its own seeds, so `training.seed` cannot be swept"));
         }

@@ -40,7 +40,8 @@ pub(super) fn gain(ours: &[Vec<Counts>], baseline: &[Vec<Counts>], seeds: Seeds)
     let estimate = mean(&ours) - mean(&baseline);
     let side = |end: f64| (100.0 * (end - sampled.estimate)).hypot(from_seeds);
     let (low, high) = (estimate - side(sampled.low), estimate + side(sampled.high));
-    Ok(format!("{estimate:+.2} ({low:+.2} to {high:+.2})"))
+    let caveat = if ours.len() < 2 { ", one seed" } else { "" };
+    Ok(format!("{estimate:+.2} ({low:+.2} to {high:+.2}{caveat})"))
 }
 
 /// Half of Welch's 95% interval for a sum of the samples' means. A sample of one adds nothing.

@@ -29,10 +29,10 @@ pub enum Variant {
     SpanDann,
     /// `pair-dann`: one that reads pairs.
     PairDann,
-    /// `pair-dann-no-genre`: one that reads pairs, but not the genre among their features.
+    /// `pair-dann-no-genre`: one that reads pairs, but not their genre; nor, when tuned, their speakers.
     PairDannNoGenre,
     /// `wikipedia-gold`: the categories of the corpus's own titles, as GUM has, in place of the
-    /// linker's. A target has none, and is linked as usual.
+    /// linker's. It is an upper bound, as titles come from the key. A target is linked as usual.
     WikipediaGold,
 }
 
@@ -65,8 +65,12 @@ impl Variant {
     }
 
     /// The experiment's baseline with this addition. Its tuned settings were chosen on GUM's fiction, held out.
-    pub(super) fn row(self, experiment: &Experiment, splits: &Splits) -> Result<Row> {
-        let is_untuned = experiment.untuned || self.began_untuned(experiment)?;
+    pub(super) fn row(
+        self,
+        experiment: &Experiment,
+        splits: &Splits,
+        is_untuned: bool,
+    ) -> Result<Row> {
         let mut config = experiment.config.clone();
         let Config { model, training, .. } = &mut config;
         if matches!(self, Self::Pos | Self::PosNer) {
@@ -103,6 +107,7 @@ impl Variant {
             like_the_scorer.hidden.clone_from(&model.pairs.hidden);
             if !is_untuned {
                 like_the_scorer.separate = true;
+                like_the_scorer.without_speakers = self == Self::PairDannNoGenre;
                 like_the_scorer.lambda = if self == Self::PairDann { 0.01 } else { 0.1 };
                 if !splits.unlabelled.is_empty() {
                     like_the_scorer.domains = Domains::Target;
@@ -117,20 +122,30 @@ impl Variant {
         Ok(Row { name: self.to_string(), variant: self, config })
     }
 
-    /// Whether the experiment's folder has an untuned run of it, which the others must match.
-    fn began_untuned(self, experiment: &Experiment) -> Result<bool> {
-        let is_untuned = |config: Config| match self {
-            Self::Wikipedia | Self::WikipediaGold => {
-                config.model.words.categories.is_some_and(|categories| categories.added.is_none())
-            }
-            _ => config.training.adversary.is_some_and(|adversary| !adversary.separate),
-        };
-        Ok(experiment.stored_configs(self.name())?.into_iter().any(is_untuned))
-    }
-
     /// The variants that [`ALL`](Self::ALL) has, and those that it leaves out.
     pub fn named() -> impl Iterator<Item = Self> {
         Self::ALL.iter().copied().chain([Self::WikipediaGold])
+    }
+}
+
+impl Experiment {
+    /// Whether the caller says so, or its folder has an untuned run, which later ones must match.
+    pub(super) fn is_untuned(&self) -> Result<bool> {
+        if self.untuned {
+            return Ok(true);
+        }
+        for variant in Variant::named() {
+            let is_untuned = |Config { model, training, .. }| match variant {
+                Variant::Wikipedia | Variant::WikipediaGold => {
+                    model.words.categories.is_some_and(|categories| categories.added.is_none())
+                }
+                _ => training.adversary.is_some_and(|adversary| !adversary.separate),
+            };
+            if self.stored_configs(variant.name())?.into_iter().any(is_untuned) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The domain classifier of domain-adversarial training (Ganin and Lempitsky 2015).
 
 use candle_core::Tensor;
-use coref_model::config::ModelConfig;
+use coref_model::config::{ModelConfig, PairCategory};
 use coref_model::network::{Ffnn, Input, PairInputs, Ranker, Scope, best_classes};
 use coref_model::{Noise, Pairs, Result};
 use coref_ops::{cross_entropy, reverse_gradient};
@@ -51,6 +51,8 @@ pub struct AdversaryConfig {
     /// Whether its own gradient is clipped, and its dropout drawn, apart from the ranker's. Only
     /// then does the ranker feel nothing but λ.
     pub separate: bool,
+    /// Whether a pair's features of speakers are kept from it. They give away a domain that names none.
+    pub without_speakers: bool,
 }
 
 impl Default for AdversaryConfig {
@@ -62,6 +64,7 @@ impl Default for AdversaryConfig {
             scheduled: true,
             domains: Domains::Genres,
             separate: false,
+            without_speakers: false,
         }
     }
 }
@@ -76,8 +79,12 @@ impl AdversaryConfig {
 pub(super) struct Adversary {
     config: AdversaryConfig,
     network: Ffnn,
-    /// How many of the pair inputs it reads.
-    inputs: usize,
+    /// Whether it reads each of the pair inputs.
+    reads: Vec<bool>,
+}
+
+fn chosen<T>(inputs: Vec<T>, reads: &[bool]) -> Vec<T> {
+    inputs.into_iter().zip(reads).filter_map(|(input, is_read)| is_read.then_some(input)).collect()
 }
 
 impl Adversary {
@@ -89,15 +96,21 @@ impl Adversary {
         domains: usize,
     ) -> Result<Self> {
         let all = ranker.scorer.input_sizes();
-        let inputs = match config.input {
-            AdversaryInput::Span => 1,
-            AdversaryInput::Pair => all.len(),
-            AdversaryInput::PairWithoutGenre => {
-                all.len() - usize::from(model.pairs.genres.is_some())
-            }
-        };
-        let network = Ffnn::new(scope, model, &all[..inputs], &config.hidden, domains)?;
-        Ok(Self { config: config.clone(), network, inputs })
+        let reads_pairs = config.input != AdversaryInput::Span;
+        // The inputs end with the categories, and then the genre.
+        let categories = model.pairs.categories.iter().map(|category| {
+            use PairCategory::{PronounsAndSpeaker, SameSpeaker};
+            reads_pairs
+                && !(config.without_speakers
+                    && matches!(category, SameSpeaker | PronounsAndSpeaker))
+        });
+        let genre = model.pairs.genres.iter().map(|_| config.input == AdversaryInput::Pair);
+        let classes: Vec<bool> = categories.chain(genre).collect();
+        let others = (0..all.len() - classes.len()).map(|at| reads_pairs || at == 0);
+        let reads: Vec<bool> = others.chain(classes).collect();
+        let sizes = chosen(all.to_vec(), &reads);
+        let network = Ffnn::new(scope, model, &sizes, &config.hidden, domains)?;
+        Ok(Self { config: config.clone(), network, reads })
     }
 
     /// Whether a text's pairs can be skipped. Their dropout moves the masks of one that is not separate.
@@ -126,7 +139,7 @@ impl Adversary {
             numbers: inputs.numbers.iter().map(reverse).collect::<Result<_>>()?,
             classes: classes.collect::<Result<_>>()?,
         };
-        let read = reversed.for_network(pairs).into_iter().take(self.inputs).collect();
+        let read = chosen(reversed.for_network(pairs), &self.reads);
         let answers: Vec<_> = pairs.iter().map(|(span, _)| Some(domains[span])).collect();
         self.guess(read, &answers, domains.len(), noise, outcome)
     }

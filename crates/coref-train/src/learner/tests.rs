@@ -85,6 +85,7 @@ impl Subject {
             let mut config = AdversaryConfig::default();
             (config.input, config.lambda, config.scheduled, config.hidden) =
                 (input, lambda, false, vec![6, 6]);
+            config.without_speakers = input == AdversaryInput::PairWithoutGenre;
             (config, 3)
         });
         let (pos_tags, entity_types) =
@@ -237,7 +238,11 @@ fn the_encoder_gets_the_adversarys_gradient_reversed() {
             .filter(|(name, _)| name.starts_with("ranker.context"))
             .map(|(_, slope)| slope.0.abs());
         assert!(steepest.fold(0.0, f32::max) > 0.1);
-        assert_eq!(slopes.contains_key("ranker.pairs.genres"), input == AdversaryInput::Pair);
+        // The fourth category is of pronouns and speakers.
+        let read = ["genres", "category3", "category4"]
+            .map(|table| slopes.contains_key(&*format!("ranker.pairs.{table}")));
+        let is_whole = input == AdversaryInput::Pair;
+        assert_eq!(read, [is_whole, is_whole, input != AdversaryInput::Span]);
     }
 }
 
