@@ -95,17 +95,6 @@ fn stored(out: &Path, run: &str) -> Value {
     serde_json::from_slice(&fs::read(out.join(run).join("result.json")).unwrap()).unwrap()
 }
 
-/// The scores of a run's model on the toy corpus, which differ if any weight does.
-fn behaviour(out: &Path, row: &str) -> Vec<f32> {
-    let model = open(&out.join("original").join(row).join("seed-1")).unwrap().with_singletons(true);
-    let found = model.resolve_batch(documents(&toy_data())).into_iter().map(Result::unwrap);
-    let scores = |found: coref::Resolution| {
-        let mentions = found.clusters().iter().flat_map(|cluster| cluster.mentions());
-        mentions.map(|mention| mention.score()).collect::<Vec<_>>()
-    };
-    found.flat_map(scores).collect()
-}
-
 #[test]
 fn a_method_that_is_turned_down_to_zero_leaves_the_baseline() {
     use Variant::*;
@@ -113,20 +102,30 @@ fn a_method_that_is_turned_down_to_zero_leaves_the_baseline() {
     let mut experiment = experiment(out.path());
     // Fragments make a step run the ranker again after the adversary.
     (experiment.config.training.fragments, experiment.threads) = (0.5, 1);
-    experiment.config.training.length = Length::Steps(24);
+    // Long enough to meet a linked name twice.
+    experiment.config.training.length = Length::Steps(32);
     experiment.sweeps =
         ["training.adversary.lambda=0,1", "model.words.categories.added.scale_percent=0,100"]
             .map(|sweep| sweep.parse().unwrap())
             .into();
     let variants = [Baseline, SpanDann, PairDann, Wikipedia];
     experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
-    let baseline = behaviour(out.path(), "baseline");
-    assert!(!baseline.is_empty());
-    for (row, strength) in
-        [("span-dann+lambda", 1), ("pair-dann+lambda", 1), ("wikipedia+scale_percent", 100)]
-    {
-        assert_eq!(behaviour(out.path(), &format!("{row}=0")), baseline, "{row}");
-        assert_ne!(behaviour(out.path(), &format!("{row}={strength}")), baseline, "{row}");
+    // An adversary adds to the loss but to no saved weights, and categories the other way round.
+    let trace = |row: &str, by_loss: bool| {
+        let run = format!("original/{row}/seed-1");
+        match by_loss {
+            true => stored(out.path(), &run)["history"][1]["loss"].to_string().into_bytes(),
+            false => fs::read(out.path().join(run).join("weights.safetensors")).unwrap(),
+        }
+    };
+    for (row, strength, by_loss) in [
+        ("span-dann+lambda", 1, false),
+        ("pair-dann+lambda", 1, false),
+        ("wikipedia+scale_percent", 100, true),
+    ] {
+        let is_baseline =
+            |value| trace(&format!("{row}={value}"), by_loss) == trace("baseline", by_loss);
+        assert_eq!([0, strength].map(is_baseline), [true, false], "{row}");
     }
 }
 
@@ -224,7 +223,7 @@ fn rows_whose_taggers_differ_share_a_folder() {
 fn gold_titles_and_the_linkers_run_side_by_side() {
     let (out, gum) = (tempdir().unwrap(), tempdir().unwrap());
     let words =
-        [("Doe", "NNP", "(1-person-Jane_Doe)"), ("hid", "VBD", ""), ("her", "PRP$", "(1-person)")];
+        [("Roe", "NNP", "(1-person-Jane_Doe)"), ("hid", "VBD", ""), ("her", "PRP$", "(1-person)")];
     let line = |(at, (word, tag, entity)): (usize, &(&str, &str, &str))| {
         let misc = if entity.is_empty() { "_".to_owned() } else { format!("Entity={entity}") };
         format!("{}\t{word}\t_\t_\t{tag}\t_\t_\t_\t_\t{misc}\n", at + 1)
@@ -249,7 +248,7 @@ fn gold_titles_and_the_linkers_run_side_by_side() {
     experiment.corpus = gum.path().to_owned();
     let variants = [Variant::Wikipedia, Variant::WikipediaGold];
     experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
-    // The linker takes "Doe" for John Doe.
+    // The linker knows no Roe.
     let [linked, gold] = variants.map(|variant| {
         stored(out.path(), &format!("original/{variant}/seed-1"))["history"][7]["loss"]
             .as_f64()
@@ -274,7 +273,7 @@ fn gold_titles_need_a_corpus_that_has_them() {
 fn the_posters_row_has_the_score_of_a_resolver_that_refines() {
     let out = tempdir().unwrap();
     let mut experiment = experiment(out.path());
-    experiment.config.training.length = Length::Epochs(2);
+    experiment.config.training.length = Length::Epochs(8);
     let tables = experiment.poster(Variant::Baseline, &[], quietly).unwrap();
     let (plain, dev) =
         (open(&out.path().join("original/baseline/seed-1")).unwrap(), toy_data().dev);

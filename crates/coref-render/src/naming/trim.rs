@@ -139,7 +139,11 @@ impl Trimmer<'_> {
 
     /// Makes "Ivo and Mira" of "Ivo, 42, and Mira", which would otherwise be cut to one of the two.
     fn without_inner_appositive(&self, mut kept: Vec<usize>) -> Vec<usize> {
-        let open = self.first_break(&kept).filter(|&at| self.at(&kept, at) == ",");
+        // An age between commas looks like an item of a list.
+        let is_aside = |&at: &usize| {
+            self.at(&kept, at + 1).parse::<u8>().is_ok() || !self.comma_joins(&kept, at)
+        };
+        let open = (1..kept.len()).find(|&at| self.at(&kept, at) == ",").filter(is_aside);
         if let Some(open) = open.filter(|_| self.pronouns.plural() && !self.pronouns.singular)
             && let Some(close) = (open + 2..kept.len()).find(|&at| self.at(&kept, at) == ",")
             && self.at(&kept, close + 1) == "and"

@@ -108,7 +108,7 @@ impl Variant {
             if !is_untuned {
                 like_the_scorer.separate = true;
                 like_the_scorer.without_speakers = self == Self::PairDannNoGenre;
-                like_the_scorer.lambda = if self == Self::PairDann { 0.01 } else { 0.1 };
+                like_the_scorer.lambda = if self == Self::SpanDann { 0.1 } else { 0.01 };
                 if !splits.unlabelled.is_empty() {
                     like_the_scorer.domains = Domains::Target;
                 }
