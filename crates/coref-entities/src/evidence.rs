@@ -146,7 +146,7 @@ impl Evidence {
             (unrelated * person, -1.0),
             (outborne, -1.0),
             (flag(mention.name.is_some() && named == 0) * log(entity.size), 0.0),
-            (bridged * person, -5.0),
+            (bridged * person, -10.0),
         ];
         Self { numbers, clash: (is_stranger + rival.sqrt() / 2.0) * person }
     }

@@ -125,7 +125,7 @@ fn a_full_name_does_not_bridge_a_child_and_a_parent() {
             ("Ada Voss", &[][..]),
             (usual, &[9.0]),
             (usual, &[9.0; 2]),
-            (last, &[3.0, -9.0, -9.0]),
+            (last, &[6.0, -9.0, -9.0]),
         ];
         roots(&by_entities(), &texts)[3]
     };
