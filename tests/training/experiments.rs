@@ -167,6 +167,15 @@ fn an_experiment_that_began_untuned_goes_on_so() {
 }
 
 #[test]
+fn the_callers_own_adversary_leaves_the_other_variants_tuned() {
+    let (out, variants) = (tempdir().unwrap(), [Variant::SpanDann, Variant::Wikipedia]);
+    let mut experiment = experiment(out.path());
+    experiment.config.training.adversary = Some(Default::default());
+    let tables = experiment.grid(&[Setting::Original], &variants, 1, quietly).unwrap();
+    assert_eq!(experiment.grid(&[Setting::Original], &variants, 1, no_training).unwrap(), tables);
+}
+
+#[test]
 fn another_target_needs_no_training_and_its_singletons_cost_nothing() {
     let (out, files) = (tempdir().unwrap(), tempdir().unwrap());
     let mut experiment = experiment(out.path());

@@ -139,6 +139,8 @@ impl Experiment {
                 Variant::Wikipedia | Variant::WikipediaGold => {
                     model.words.categories.is_some_and(|categories| categories.added.is_none())
                 }
+                // An adversary of the caller's own says nothing of tuning.
+                _ if self.config.training.adversary.is_some() => false,
                 _ => training.adversary.is_some_and(|adversary| !adversary.separate),
             };
             if self.stored_configs(variant.name())?.into_iter().any(is_untuned) {
