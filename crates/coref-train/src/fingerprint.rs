@@ -32,9 +32,12 @@ pub(crate) fn document(document: &Document) -> Result<String> {
     ))
 }
 
+pub(crate) fn documents(all: &[Document]) -> Result<Vec<String>> {
+    all.iter().map(document).collect()
+}
+
 /// All that training reads of the data, and what stands for the models that it starts and learns from.
 pub(crate) fn everything(data: &Dataset, models: &[Option<&str>]) -> Result<String> {
-    let documents = |all: &[Document]| all.iter().map(document).collect::<Result<Vec<_>>>();
     let examples = |all: &[Example]| {
         let one =
             |e: &Example| hash(&(document(&e.document)?, typed(&e.mentions), &e.scheme, e.marks));

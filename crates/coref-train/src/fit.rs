@@ -140,17 +140,14 @@ pub(crate) fn fit<T: Task>(
     }
 }
 
-/// One step of AdamW.
+/// One step of AdamW. A separate adversary has a clip of its own.
 fn update(state: &mut State, gradients: &Tensors, training: &Training, steps: usize) -> Result<()> {
     let step = state.progress.step;
     let is_separate = training.adversary.as_ref().is_some_and(|adversary| adversary.separate);
-    for apart in [false, true] {
-        let group = || {
-            gradients
-                .iter()
-                .filter(|(name, _)| apart == (is_separate && name.starts_with(ADVERSARY)))
-        };
-        let squares = group().map(|(_, gradient)| squared_norm(gradient));
+    let (adversary, rest): (Vec<_>, Vec<_>) =
+        gradients.iter().partition(|(name, _)| is_separate && name.starts_with(ADVERSARY));
+    for group in [rest, adversary] {
+        let squares = group.iter().map(|(_, gradient)| squared_norm(gradient));
         let norm = squares.sum::<candle_core::Result<f64>>().map_err(Error::new)?.sqrt() as f32;
         if !norm.is_finite() {
             let advice = "lower the learning rate";
@@ -162,7 +159,7 @@ fn update(state: &mut State, gradients: &Tensors, training: &Training, steps: us
             decay: training.weight_decay,
             gradient_scale: (training.clip / norm).min(1.0),
         };
-        for (name, gradient) in group() {
+        for (name, gradient) in group {
             if let Some((variable, moments)) = state.variables.get_mut(name) {
                 update.apply(variable, gradient, moments).map_err(Error::new)?;
             }

@@ -135,9 +135,9 @@ impl<'a> Names<'a> {
     /// The probability that its cluster's name is right for the mention, with the terms that it
     /// comes from, if it is likely enough.
     pub fn probability(&self, mention: Mention) -> Option<(f32, Terms)> {
-        let path = self.choices[mention.cluster].as_ref()?.paths[mention.index]?;
-        let probability = path.calibrated(self.words.annotated.calibration);
-        (probability >= self.threshold).then(|| (probability, path.terms()))
+        let terms = self.choices[mention.cluster].as_ref()?.paths[mention.index]?.terms();
+        let probability = paths::calibrated(terms, self.words.annotated.calibration);
+        (probability >= self.threshold).then_some((probability, terms))
     }
 
     /// A mention of a cluster as a phrase.

@@ -124,10 +124,11 @@ impl Path {
             f32::from(u8::from(self.is_indirect)),
         ]
     }
+}
 
-    pub fn calibrated(self, weights: Terms) -> f32 {
-        let terms = self.terms().into_iter().zip(weights);
-        let log_odds: f64 = terms.map(|(term, weight)| f64::from(term * weight)).sum();
-        (1.0 / (1.0 + (-log_odds).exp())) as f32
-    }
+/// The probability that these terms give.
+pub(super) fn calibrated(terms: Terms, weights: Terms) -> f32 {
+    let terms = terms.into_iter().zip(weights);
+    let log_odds: f64 = terms.map(|(term, weight)| f64::from(term * weight)).sum();
+    (1.0 / (1.0 + (-log_odds).exp())) as f32
 }

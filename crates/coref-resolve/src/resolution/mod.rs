@@ -9,8 +9,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use coref_core::{Cluster, Document, Span};
-use coref_render::{Annotated, KnownName, RewriteOptions, Rewritten};
-use coref_render::{Terms, UNCALIBRATED};
+use coref_render::{Annotated, KnownName, RewriteOptions, Rewritten, Terms, UNCALIBRATED};
 use coref_text::CharOffsets;
 use serde::{Deserialize, Serialize};
 

@@ -5,8 +5,7 @@ use std::ops::ControlFlow;
 use coref_model::files;
 
 use super::cell::Cell;
-use super::splits::{Corpus, Splits};
-use super::sweep::Row;
+use super::splits::Corpus;
 use super::{Experiment, Setting, Sweep, Variant, curves, grid_tables};
 use crate::error::Result;
 use crate::{Error, Event};
@@ -27,9 +26,11 @@ impl Experiment {
             return Err(Error::new("a grid needs a setting, a variant and a seed"));
         }
         let (corpus, mut plans) = (Corpus::read(self, settings)?, Vec::new());
+        let is_untuned = self.is_untuned()?;
         for setting in settings {
             let splits = corpus.splits(setting)?;
-            let rows = self.rows(&splits, variants)?;
+            let rows = variants.iter().map(|variant| variant.row(self, &splits, is_untuned));
+            let rows = Sweep::apply_all(&self.sweeps, rows.collect::<Result<_>>()?)?;
             for row in &rows {
                 self.trainer(&*splits.for_row(row)?, &row.config).check()?;
             }
@@ -61,11 +62,5 @@ impl Experiment {
         }
         files::write(&self.out.join("grid.md"), report.as_bytes())?;
         Ok(report)
-    }
-
-    fn rows(&self, splits: &Splits, variants: &[Variant]) -> Result<Vec<Row>> {
-        let is_untuned = self.is_untuned()?;
-        let rows = variants.iter().map(|variant| variant.row(self, splits, is_untuned));
-        Sweep::apply_all(&self.sweeps, rows.collect::<Result<_>>()?)
     }
 }

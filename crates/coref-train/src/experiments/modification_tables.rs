@@ -25,18 +25,18 @@ struct Trial {
 }
 
 impl Trial {
+    /// `margins` are each model's on dev, ascending.
     fn at_percentage(
-        subjects: &[Subject<'_>],
+        margins: &[Vec<f32>],
         evidence: Evidence,
         shape: Settings,
         percentage: usize,
-    ) -> Result<Self> {
-        let tuned = |subject: &Subject<'_>| {
-            let margins = subject.dev.margins(evidence, shape)?;
+    ) -> Self {
+        let tuned = |margins: &Vec<f32>| {
             let margin = margins.get((margins.len() * percentage).div_ceil(100)).or(margins.last());
-            Ok(margin.map(|&margin| Settings::new(shape.aggregate, margin, shape.max_size)))
+            margin.map(|&margin| Settings::new(shape.aggregate, margin, shape.max_size))
         };
-        Ok(Self { evidence, settings: subjects.iter().map(tuned).collect::<Result<_>>()? })
+        Self { evidence, settings: margins.iter().map(tuned).collect() }
     }
 
     fn run<'a>(&self, sets: impl Iterator<Item = &'a Decoded<'a>>) -> Result<Vec<Modified>> {
@@ -66,9 +66,10 @@ fn sweep(subjects: &[Subject<'_>], evidence: Evidence) -> Result<(Vec<Vec<String
         (Vec::new(), (f64::NEG_INFINITY, Trial { evidence, settings: Vec::new() }));
     for aggregate in [Aggregate::Mean, Aggregate::Min] {
         for shape in SIZES.map(|size| Settings::new(aggregate, 0.0, size)) {
-            let mut row = vec![describe(shape)];
+            let margins = subjects.iter().map(|subject| subject.dev.margins(evidence, shape));
+            let (margins, mut row) = (margins.collect::<Result<Vec<_>>>()?, vec![describe(shape)]);
             for percentage in PERCENTAGES {
-                let trial = Trial::at_percentage(subjects, evidence, shape, percentage)?;
+                let trial = Trial::at_percentage(&margins, evidence, shape, percentage);
                 let found = mean(&trial.on_dev(subjects)?);
                 best = if found > best.0 { (found, trial) } else { best };
                 row.push(format!("{found:.2}"));

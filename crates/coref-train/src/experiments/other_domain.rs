@@ -25,8 +25,7 @@ pub(super) struct Hashed {
 
 impl Hashed {
     pub fn new(documents: Vec<Document>) -> Result<Self> {
-        let each = documents.iter().map(fingerprint::document).collect::<Result<Vec<_>>>()?;
-        Ok(Self { hash: fingerprint::hash(&each)?, documents })
+        Ok(Self { hash: fingerprint::hash(&fingerprint::documents(&documents)?)?, documents })
     }
 
     /// A corpus to score on. One that marks every mention loses its singletons, since no model gives any.
